@@ -1,0 +1,60 @@
+# `make` builds build/wavestep. README.md lists the other targets; each mk/*.mk adds its own.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+
+PACKAGES := SPIRV-Headers SPIRV-Tools yaml-0.1 jansson nettle
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Results must not depend on the host's compiler, so nothing is fused; registers are read as any type.
+SEMANTICS := -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing -fopenmp-simd
+INCLUDES = -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated $(PACKAGE_CFLAGS)
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(SEMANTICS) -fPIC -fvisibility=hidden -pthread -MMD -MP $(INCLUDES) \
+	$(CPPFLAGS) $(CFLAGS)
+LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lstdc++ -lm -pthread
+
+LIBRARY_DIRS := base isa sim traces launch debug
+LIBRARY_SOURCES := $(sort $(wildcard $(addsuffix /*.c,$(LIBRARY_DIRS)) $(addsuffix /*/*.c,$(LIBRARY_DIRS))))
+SIMD_SOURCES := $(filter %.simd.c,$(LIBRARY_SOURCES))
+SIMD_LEVELS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+SIMD_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+SIMD_FLAGS_avx512 := $(SIMD_FLAGS_avx2) -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512cd \
+	-mprefer-vector-width=512
+
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES),$(LIBRARY_SOURCES))) \
+	$(foreach level,$(SIMD_LEVELS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/%.$(level).o))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
+
+.PHONY: all clean generated
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/wavestep $(BUILD)/libwavestep.so
+
+include $(sort $(wildcard mk/*.mk))
+
+$(BUILD)/%.o: %.c | generated
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+define SIMD_RULE
+$(BUILD)/%.$(1).o: %.simd.c | generated
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DSIMD_LEVEL=$(1) $(SIMD_FLAGS_$(1)) -c $$< -o $$@
+endef
+$(foreach level,$(SIMD_LEVELS),$(eval $(call SIMD_RULE,$(level))))
+
+$(BUILD)/libwavestep.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/libwavestep.so: $(LIBRARY_OBJECTS)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
+
+$(BUILD)/wavestep: $(CLI_OBJECTS) $(BUILD)/libwavestep.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(CLI_LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,45 @@
+/* Memory with one owner, freed all at once, and growable arrays within it. A zeroed arena is empty. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include <stdarg.h>
+
+#include "base/error.h"
+
+struct arena {
+    struct arena_block *blocks;
+    char *next, *end;
+    size_t total;
+    /* Where to leave when memory runs out. Without one, allocation returns NULL instead. */
+    struct guard *guard;
+};
+
+/* Zeroed, and aligned for any scalar. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size);
+void *arena_copy(struct arena *arena, const void *bytes, size_t size);
+char *arena_string(struct arena *arena, const char *text, size_t length);
+char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments);
+/* Takes over memory from malloc, also if that fails. The arena must have a guard. */
+void arena_adopt(struct arena *arena, void *memory);
+void arena_free(struct arena *arena);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+#define VEC(type)                 \
+    struct {                      \
+        type *items;              \
+        uint32_t count, capacity; \
+    }
+
+/* The address of a new, zeroed last item. The arena must have a guard. Earlier items may move. */
+#define vec_push(arena, vec)                                                                             \
+    ((vec)->items = vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, sizeof *(vec)->items), \
+     &(vec)->items[(vec)->count++])
+
+#define foreach_item(item, vec) \
+    for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+
+void *vec_grow(struct arena *arena, void *items, uint32_t count, uint32_t *capacity, size_t item_size);
+
+#endif

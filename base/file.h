@@ -1,0 +1,29 @@
+/* Reading input files, and writing output files whole or not at all. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* The file's bytes and a NUL after them, for the caller to free. */
+char *file_read(const char *path, size_t limit_bytes, size_t *size, ws_error *error);
+/* As file_read, but as UTF-8 without a byte-order mark, also where the file is UTF-16. */
+char *file_read_text(const char *path, size_t limit_bytes, size_t *size, ws_error *error);
+/* Whether the path ends in `extension` (with its dot), in either case. */
+bool path_has_extension(const char *path, const char *extension);
+const char *path_basename(const char *path);
+
+/* Written beside its destination, and moved there only by output_commit. */
+struct output {
+    FILE *stream;
+    char *path, *temporary;
+};
+
+bool output_open(struct output *output, const char *path, ws_error *error);
+bool output_commit(struct output *output, ws_error *error);
+/* Harmless on an output that is zeroed or committed. */
+void output_discard(struct output *output);
+bool file_write(const char *path, const void *bytes, size_t size, ws_error *error);
+
+#endif

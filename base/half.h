@@ -1,0 +1,77 @@
+/* IEEE 754 binary16, and the bits of the wider formats. Written without branches that would stop a lane
+ * loop from vectorizing. */
+#ifndef BASE_HALF_H
+#define BASE_HALF_H
+
+#include <math.h>
+#include <stdint.h>
+
+static inline uint32_t bits_of_float(float value)
+{
+    return (union {
+               float value;
+               uint32_t bits;
+           }){.value = value}
+        .bits;
+}
+
+static inline float float_of_bits(uint32_t bits)
+{
+    return (union {
+               float value;
+               uint32_t bits;
+           }){.bits = bits}
+        .value;
+}
+
+static inline uint64_t bits_of_double(double value)
+{
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.value = value}
+        .bits;
+}
+
+static inline double double_of_bits(uint64_t bits)
+{
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.bits = bits}
+        .value;
+}
+
+static inline float float_of_half(uint32_t half)
+{
+    uint32_t magnitude = half & 0x7fff;
+    uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 224u << 23 : 112u << 23);
+    uint32_t subnormal = bits_of_float((float)(int32_t)magnitude * 0x1p-24f);
+    return float_of_bits((half & 0x8000) << 16 | (magnitude < 0x400 ? subnormal : normal));
+}
+
+/* Rounds to nearest, ties to even. */
+static inline uint32_t half_of_float(float value)
+{
+    uint32_t bits = bits_of_float(value), magnitude = bits & 0x7fffffff;
+    uint32_t normal = (magnitude - (112u << 23) + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    /* Adding a half leaves exactly a subnormal's ten bits at the bottom, rounded by the host. */
+    uint32_t subnormal = bits_of_float(float_of_bits(magnitude) + 0.5f) - bits_of_float(0.5f);
+    uint32_t half = magnitude > 0x7f800000    ? 0x7e00
+                    : magnitude >= 143u << 23 ? 0x7c00
+                    : magnitude >= 113u << 23 ? normal
+                                              : subnormal;
+    return (bits >> 16 & 0x8000) | half;
+}
+
+/* Goes through a float rounded to odd, which keeps the second rounding from erring. */
+static inline uint32_t half_of_double(double value)
+{
+    float rounded = (float)value;
+    uint32_t bits = bits_of_float(rounded);
+    if (value == value && (double)rounded != value)
+        bits = (bits - (fabs((double)rounded) > fabs(value))) | 1;
+    return half_of_float(float_of_bits(bits));
+}
+
+#endif

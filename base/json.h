@@ -1,0 +1,12 @@
+/* What Jansson leaves to its caller. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include <jansson.h>
+
+/* Users' text need not be UTF-8, and JSON must be: a stray byte becomes U+FFFD. NULL gives null. */
+json_t *json_text(const char *text);
+/* The document as text for the caller to free, or NULL. Takes over the reference. */
+char *json_take(json_t *document);
+
+#endif

@@ -1,0 +1,122 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool reserve(struct text *text, size_t more)
+{
+    if (!text->failed && text->length + more >= text->capacity) {
+        size_t capacity = 2 * (text->length + more) + 64;
+        char *data = realloc(text->data, capacity);
+        text->failed = !data;
+        if (data) {
+            text->data = data;
+            text->capacity = capacity;
+        }
+    }
+    return !text->failed;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    if (!reserve(text, length))
+        return;
+    memcpy(text->data + text->length, bytes, length);
+    text->length += length;
+    text->data[text->length] = '\0';
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (!reserve(text, length))
+        return;
+    va_start(arguments, format);
+    vsnprintf(text->data + text->length, length + 1, format, arguments);
+    va_end(arguments);
+    text->length += length;
+}
+
+const char *text_view(const struct text *text)
+{
+    return text->data ? text->data : "";
+}
+
+char *text_take(struct text *text)
+{
+    text_append(text, "", 0);
+    char *data = text->failed ? NULL : text->data;
+    if (!data)
+        free(text->data);
+    *text = (struct text){0};
+    return data;
+}
+
+void text_free(struct text *text)
+{
+    free(text->data);
+    *text = (struct text){0};
+}
+
+const char *text_line(const char *source, uint32_t number, size_t *length)
+{
+    if (!source || !number)
+        return NULL;
+    while (--number) {
+        source = strchr(source, '\n');
+        if (!source)
+            return NULL;
+        source++;
+    }
+    *length = strcspn(source, "\r\n");
+    return *source ? source : NULL;
+}
+
+bool text_to_unsigned(const char *text, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && !*end && !errno;
+}
+
+enum { LONGEST_COMPARED = 64 };
+
+/* Levenshtein's distance, ignoring case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t a_length = strnlen(a, LONGEST_COMPARED), b_length = strnlen(b, LONGEST_COMPARED);
+    size_t row[LONGEST_COMPARED + 1];
+
+    for (size_t j = 0; j <= b_length; j++)
+        row[j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t diagonal = row[0];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            size_t replaced =
+                diagonal + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[b_length];
+}
+
+void nearest_offer(struct nearest *nearest, const char *candidate)
+{
+    if (!candidate || !*candidate)
+        return;
+    size_t distance = edit_distance(nearest->wrong, candidate);
+    if (!nearest->name || distance < nearest->distance) {
+        nearest->name = candidate;
+        nearest->distance = distance;
+    }
+}

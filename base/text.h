@@ -1,0 +1,35 @@
+/* Building strings, and the small pieces of wording that messages share. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/util.h"
+
+/* A zeroed text is empty. Running out of memory sticks, so callers check once, at text_take. */
+struct text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+};
+
+void text_append(struct text *text, const char *bytes, size_t length);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2);
+/* The text so far; never NULL. */
+const char *text_view(const struct text *text);
+/* The finished string, for the caller to free; NULL if memory ran out. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* Line `number` (from 1) of `source`, without its ending; NULL if there is none. */
+const char *text_line(const char *source, uint32_t number, size_t *length);
+/* A whole decimal number, and nothing else. */
+bool text_to_unsigned(const char *text, uint64_t *value);
+
+/* Finds the valid name that a wrong one most likely meant. Set `wrong`, then offer each candidate. */
+struct nearest {
+    const char *wrong, *name;
+    size_t distance;
+};
+
+void nearest_offer(struct nearest *nearest, const char *candidate);
+
+#endif

@@ -1,0 +1,34 @@
+/* A YAML file as a tree whose nodes know their line, so that every complaint has a place.
+ * All failures leave through the arena's guard. */
+#ifndef BASE_YAML_TREE_H
+#define BASE_YAML_TREE_H
+
+#include "base/arena.h"
+
+enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
+
+struct node {
+    enum node_kind kind;
+    const char *file;
+    uint32_t line;
+    const char *key;  /* within a map; otherwise NULL */
+    const char *text; /* of a scalar; otherwise NULL */
+    VEC(struct node) children;
+};
+
+const struct node *yaml_parse(struct arena *arena, const char *file, const char *text, size_t size);
+const struct node *yaml_read(struct arena *arena, const char *path);
+
+/* NULL where `map` is NULL or lacks the key. */
+const struct node *node_get(const struct node *map, const char *key);
+_Noreturn void node_fail(struct guard *guard, const struct node *node, const char *format, ...)
+    PRINTF_LIKE(3);
+void node_expect(struct guard *guard, const struct node *node, enum node_kind kind);
+/* Expects a map with no keys but those of the NULL-terminated list. */
+void node_check_keys(struct guard *guard, const struct node *map, const char *const *keys);
+const char *node_text(struct guard *guard, const struct node *node);
+uint64_t node_unsigned(struct guard *guard, const struct node *node, uint64_t least, uint64_t most);
+double node_real(struct guard *guard, const struct node *node);
+bool node_bool(struct guard *guard, const struct node *node);
+
+#endif
