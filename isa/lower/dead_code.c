@@ -1,0 +1,36 @@
+/* Removes values that nothing needs. An unused load stays, marked, since it can still fault or race. */
+#include "isa/lower/passes.h"
+
+enum need { UNNEEDED, KEPT, USED };
+
+void remove_dead_code(struct ir *ir)
+{
+    uint8_t *needs = ARENA_NEW(ir->arena, uint8_t, ir->inst_count);
+    VEC(struct ir_inst *) work = {0};
+
+    foreach_block(block, ir) {
+        foreach_inst(inst, block) {
+            if (op_is(inst->op, EFFECT)) {
+                needs[inst->number] = KEPT;
+                *vec_push(ir->arena, &work) = inst;
+            }
+        }
+    }
+    while (work.count) {
+        const struct ir_inst *inst = work.items[--work.count];
+        for (uint32_t i = 0; i < inst->operand_count; i++) {
+            struct ir_inst *value = ir_operand(inst, i);
+            if (needs[value->number] == UNNEEDED)
+                *vec_push(ir->arena, &work) = value;
+            needs[value->number] = USED;
+        }
+    }
+    foreach_block(block, ir) {
+        foreach_inst(inst, block) {
+            if (needs[inst->number] == UNNEEDED)
+                ir_remove(inst);
+            else if (needs[inst->number] == KEPT && inst->bits)
+                inst->flags |= INST_UNUSED;
+        }
+    }
+}

@@ -1,0 +1,166 @@
+/* Writes the wave program: phis become copies, and jumps that would change nothing are left out. */
+#include "isa/lower/passes.h"
+
+struct copy {
+    struct operand to, from;
+};
+
+struct jump {
+    uint32_t pc;
+    struct ir_block *targets[2];
+};
+
+struct emitter {
+    struct ir *ir;
+    VEC(struct copy) copies;
+    VEC(struct jump) jumps;
+    struct ir_block **forwards; /* by position: where a block that does nothing leads; NULL for others */
+};
+
+static struct inst *append(struct ir *ir, struct inst inst)
+{
+    struct inst *added = vec_push(ir->arena, &ir->program->code);
+    *added = inst;
+    return added;
+}
+
+static void collect_copies(struct emitter *emitter, const struct ir_block *block)
+{
+    const struct ir_block *target = block->successors[0];
+
+    emitter->copies.count = 0;
+    if (block->last->op != OP_jump)
+        return;
+    uint32_t edge = ir_predecessor_index(target, block);
+    for (const struct ir_inst *phi = target->first; phi->op == OP_phi; phi = phi->next)
+        if (phi->operands[edge]->location.offset != phi->location.offset)
+            *vec_push(emitter->ir->arena, &emitter->copies) =
+                (struct copy){phi->location, phi->operands[edge]->location};
+}
+
+static bool is_still_read(const struct emitter *emitter, const struct operand *operand)
+{
+    foreach_item(copy, &emitter->copies)
+        if (copy->from.offset == operand->offset)
+            return true;
+    return false;
+}
+
+static void emit_move(struct ir *ir, struct copy copy, uint32_t place)
+{
+    append(ir, (struct inst){.op = OP_mov,
+                             .size = copy.to.bits,
+                             .result = copy.to,
+                             .operands = {copy.from},
+                             .operand_count = 1,
+                             .place = place});
+}
+
+/* The copies of one edge happen at once, so a register is overwritten only after its readers have run. */
+static void emit_copies(struct emitter *emitter, uint32_t place)
+{
+    while (emitter->copies.count) {
+        struct copy *copies = emitter->copies.items;
+        uint32_t ready = 0;
+        while (ready < emitter->copies.count && is_still_read(emitter, &copies[ready].to))
+            ready++;
+        if (ready == emitter->copies.count) {
+            ready = 0;
+            struct operand saved = copies[0].to,
+                           scratch = emitter->ir->copy_scratch[saved.stride != 0][saved.bits == 64];
+            emit_move(emitter->ir, (struct copy){scratch, saved}, place);
+            foreach_item(copy, &emitter->copies)
+                if (copy->from.offset == saved.offset)
+                    copy->from = scratch;
+        }
+        emit_move(emitter->ir, copies[ready], place);
+        copies[ready] = copies[--emitter->copies.count];
+    }
+}
+
+static void emit_inst(struct ir *ir, const struct ir_inst *from)
+{
+    struct inst *inst = append(ir, (struct inst){.op = (uint16_t)from->op,
+                                                 .size = from->size,
+                                                 .flags = from->flags,
+                                                 .place = from->place,
+                                                 .detail = from->detail,
+                                                 .result = from->location,
+                                                 .operand_count = (uint8_t)from->operand_count});
+    struct operand *more = NULL;
+
+    if (from->operand_count > UINT8_MAX)
+        ir_fail(ir, WS_BAD_INPUT, "an instruction has more than the limit of 255 operands");
+    if (from->operand_count > INLINE_OPERANDS)
+        inst->more_operands = more =
+            ARENA_NEW(ir->arena, struct operand, from->operand_count - INLINE_OPERANDS);
+    for (uint32_t i = 0; i < from->operand_count; i++)
+        *(more && i >= INLINE_OPERANDS ? &more[i - INLINE_OPERANDS] : &inst->operands[i]) =
+            from->operands[i]->location;
+}
+
+/* Lanes may as well wait where an empty block leads. A latch stays, since a loop's lanes meet there. */
+static void find_forwards(struct emitter *emitter)
+{
+    for (struct ir_block *block = emitter->ir->last; block != emitter->ir->first; block = block->previous) {
+        const struct ir_inst *body = block->first;
+        struct ir_block *target = block->successors[0];
+        while (body->op == OP_phi)
+            body = body->next;
+        collect_copies(emitter, block);
+        if (body->op != OP_jump || emitter->copies.count || target->position <= block->position ||
+            target->latch || block->latch)
+            continue;
+        target = emitter->forwards[target->position] ? emitter->forwards[target->position] : target;
+        emitter->forwards[block->position] = target;
+        /* Lanes now go there early, past blocks that others have yet to run. */
+        target->awaited_from = MIN(target->awaited_from, block->awaited_from);
+    }
+}
+
+static struct ir_block *destination(const struct emitter *emitter, struct ir_block *block)
+{
+    return block && emitter->forwards[block->position] ? emitter->forwards[block->position] : block;
+}
+
+static bool falls_through(const struct emitter *emitter, const struct ir_block *block)
+{
+    struct ir_block *target = destination(emitter, block->successors[0]), *next = block->next;
+    while (next && emitter->forwards[next->position])
+        next = next->next;
+    return block->last->op == OP_jump && target == next && target->awaited_from == NOT_AWAITED;
+}
+
+static void emit_block(struct emitter *emitter, struct ir_block *block)
+{
+    struct ir *ir = emitter->ir;
+
+    foreach_inst(inst, block) {
+        if (inst == block->last) {
+            collect_copies(emitter, block);
+            emit_copies(emitter, inst->place);
+        }
+        inst->pc = ir->program->code.count;
+        if (inst->op == OP_phi ||
+            (inst == block->last && (emitter->forwards[block->position] || falls_through(emitter, block))))
+            continue;
+        if (inst == block->last)
+            *vec_push(ir->arena, &emitter->jumps) =
+                (struct jump){inst->pc, {block->successors[0], block->successors[1]}};
+        emit_inst(ir, inst);
+    }
+}
+
+void emit_code(struct ir *ir)
+{
+    struct emitter emitter = {.ir = ir, .forwards = ARENA_NEW(ir->arena, struct ir_block *, ir->block_count)};
+
+    find_forwards(&emitter);
+    foreach_block(block, ir) {
+        block->pc = ir->program->code.count;
+        emit_block(&emitter, block);
+    }
+    foreach_item(jump, &emitter.jumps)
+        for (unsigned i = 0; i < 2 && jump->targets[i]; i++)
+            ir->program->code.items[jump->pc].targets[i] = destination(&emitter, jump->targets[i])->pc;
+}

@@ -1,0 +1,202 @@
+/* Gives every value a register, by linear scan over the running order.
+ *
+ * Writes to a varying register leave inactive lanes alone, and a uniform value's span covers every block
+ * that can run while its readers wait, so plain intervals are safe under divergence. A result never
+ * shares a register with one of its operands, unless both belong to one phi.
+ */
+#include <stdlib.h>
+
+#include "isa/lower/passes.h"
+
+enum { MAX_REGISTER_BYTES = 256 << 20 };
+
+struct span {
+    struct ir_inst *value;
+    uint32_t start, end; /* in instructions; for a phi, its copies are included */
+    uint32_t defined_at, last_read_at;
+    struct ir_inst *shares; /* the phi whose register it is computed into */
+    struct span *next_ending;
+};
+
+struct allocator {
+    struct ir *ir;
+    struct span *spans; /* by value number */
+    uint32_t length;
+    VEC(uint32_t) unused[2][2]; /* offsets, by varying and by 64 bits */
+};
+
+static uint32_t time_of(const struct allocator *allocator, const struct ir_inst *inst)
+{
+    return allocator->spans[inst->number].defined_at;
+}
+
+static void note_read(struct allocator *allocator, const struct ir_inst *value, const struct ir_inst *reader)
+{
+    struct span *span = &allocator->spans[value->number];
+    uint32_t time = time_of(allocator, reader);
+
+    /* What a loop reads from outside is needed again on its next trip. */
+    for (const struct ir_block *loop = reader->block->loop; loop && !ir_loop_holds(loop, value->block);
+         loop = loop->outer)
+        time = time_of(allocator, loop->latch->last);
+    span->last_read_at = MAX(span->last_read_at, time);
+    span->end = MAX(span->end, time);
+    if (allocator->ir->irreducible && (reader->block != value->block || value->op == OP_phi)) {
+        span->start = 0;
+        span->end = allocator->length - 1;
+    }
+}
+
+static void note_operands(struct allocator *allocator, const struct ir_inst *inst)
+{
+    struct span *span = &allocator->spans[inst->number];
+
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+        const struct ir_inst *value = ir_operand(inst, i);
+        const struct ir_inst *reader = inst->op == OP_phi ? inst->block->predecessors.items[i]->last : inst;
+        if (value->block)
+            note_read(allocator, value, reader);
+        if (inst->op == OP_phi) {
+            span->start = MIN(span->start, time_of(allocator, reader));
+            span->end = MAX(span->end, time_of(allocator, reader));
+        }
+    }
+}
+
+static void find_spans(struct allocator *allocator)
+{
+    foreach_block(block, allocator->ir) {
+        foreach_inst(inst, block) {
+            uint32_t time = allocator->length++;
+            allocator->spans[inst->number] =
+                (struct span){.value = inst, .start = time, .end = time, .defined_at = time};
+        }
+    }
+    foreach_block(block, allocator->ir)
+        foreach_inst(inst, block)
+            note_operands(allocator, inst);
+}
+
+/* Whether the phi's operand can be computed straight into the phi's register, which saves its copy. */
+static bool can_share(const struct allocator *allocator, const struct ir_inst *phi, uint32_t edge)
+{
+    const struct ir_inst *value = phi->operands[edge];
+    const struct ir_block *from = phi->block->predecessors.items[edge];
+    const struct span *span = &allocator->spans[value->number], *phi_span = &allocator->spans[phi->number];
+
+    if (!value->block || value->varying != phi->varying || span->shares ||
+        span->last_read_at > time_of(allocator, from->last))
+        return false;
+    if (from != phi->block->latch)
+        return value->block == from && value->op != OP_phi;
+    /* Round a loop, the old value must be dead by then. Only a lanewise instruction reads before it writes.
+     */
+    return value->block->loop == phi->block && op_is(value->op, LANEWISE) &&
+           phi_span->last_read_at <= span->defined_at;
+}
+
+static void share_with_phis(struct allocator *allocator)
+{
+    foreach_block(block, allocator->ir) {
+        for (struct ir_inst *phi = block->first; phi->op == OP_phi; phi = phi->next) {
+            for (uint32_t edge = 0; edge < phi->operand_count; edge++) {
+                if (!can_share(allocator, phi, edge))
+                    continue;
+                struct span *span = &allocator->spans[phi->operands[edge]->number],
+                            *phi_span = &allocator->spans[phi->number];
+                span->shares = phi;
+                phi_span->start = MIN(phi_span->start, span->start);
+            }
+        }
+    }
+}
+
+static struct operand new_register(struct ir *ir, unsigned bits, bool varying)
+{
+    struct program *program = ir->program;
+    uint16_t chunk_bytes = (uint16_t)(CHUNK_LANES * bits / 8);
+    struct operand operand = {program->register_bytes, varying ? chunk_bytes : 0, (uint8_t)bits, false};
+
+    program->register_bytes +=
+        chunk_bytes * (varying ? (uint32_t)divide_up(program->lowering.width, CHUNK_LANES) : 1);
+    if (program->register_bytes > MAX_REGISTER_BYTES)
+        ir_fail(ir, WS_BAD_INPUT, "the kernel's values take more than the limit of 256 MiB a wave");
+    return operand;
+}
+
+static void take_register(struct allocator *allocator, struct ir_inst *value)
+{
+    __typeof__(allocator->unused[0][0]) *unused = &allocator->unused[value->varying][value->bits == 64];
+    uint16_t stride = value->varying ? (uint16_t)(CHUNK_LANES * value->bits / 8) : 0;
+
+    value->location = unused->count
+                          ? (struct operand){unused->items[--unused->count], stride, value->bits, false}
+                          : new_register(allocator->ir, value->bits, value->varying);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const struct span *left = *(struct span *const *)a, *right = *(struct span *const *)b;
+    if (left->start != right->start)
+        return left->start < right->start ? -1 : 1;
+    return left->defined_at < right->defined_at ? -1 : 1;
+}
+
+static void scan(struct allocator *allocator)
+{
+    struct ir *ir = allocator->ir;
+    struct span **order = ARENA_NEW(ir->arena, struct span *, allocator->length);
+    struct span **ending = ARENA_NEW(ir->arena, struct span *, allocator->length);
+    uint32_t count = 0;
+
+    foreach_block(block, ir)
+        foreach_inst(inst, block)
+            if (inst->bits && !allocator->spans[inst->number].shares)
+                order[count++] = &allocator->spans[inst->number];
+    qsort((void *)order, count, sizeof(struct span *), compare_starts);
+
+    for (uint32_t i = 0, now = 0; i < count; i++) {
+        for (; now < order[i]->start; now++)
+            for (const struct span *span = ending[now]; span; span = span->next_ending)
+                *vec_push(ir->arena, &allocator->unused[span->value->varying][span->value->bits == 64]) =
+                    span->value->location.offset;
+        take_register(allocator, order[i]->value);
+        order[i]->next_ending = ending[order[i]->end];
+        ending[order[i]->end] = order[i];
+    }
+}
+
+static void place_constants(struct ir *ir, const struct ir_inst *inst)
+{
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+        struct ir_inst *value = inst->operands[i];
+        if (!ir_is_constant(value) || value->location.bits)
+            continue;
+        value->location = new_register(ir, value->bits, false);
+        value->location.constant = true;
+        *vec_push(ir->arena, &ir->program->constants) =
+            (struct register_constant){value->location, ir_constant_bits(value)};
+    }
+}
+
+void allocate_registers(struct ir *ir)
+{
+    struct allocator allocator = {.ir = ir, .spans = ARENA_NEW(ir->arena, struct span, ir->inst_count)};
+
+    /* An absent operand reads offset 0, so nothing may live there. */
+    new_register(ir, 64, false);
+    for (unsigned i = 0; i < 4; i++)
+        ir->copy_scratch[i / 2][i % 2] = new_register(ir, i % 2 ? 64 : 32, i / 2);
+    find_spans(&allocator);
+    if (!ir->irreducible)
+        share_with_phis(&allocator);
+    scan(&allocator);
+
+    foreach_block(block, ir) {
+        foreach_inst(inst, block) {
+            if (allocator.spans[inst->number].shares)
+                inst->location = allocator.spans[inst->number].shares->location;
+            place_constants(ir, inst);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+#include "isa/ops/opcode.h"
+
+#include "isa/ops/lane_types.h"
+
+const struct op_info op_table[OP_COUNT] = {
+#define LANE(name, r, a, b, c, cost, properties, ...) \
+    {#name, COST_##cost, PURE | LANEWISE | (properties), #r #a #b #c},
+#define CALL LANE
+#define MACHINE(name, cost, properties) {#name, COST_##cost, properties, NULL},
+#include "isa/ops/opcodes.def"
+#undef LANE
+#undef MACHINE
+};
+
+unsigned op_bits(enum opcode op, unsigned size, unsigned position)
+{
+    switch (op_table[op].types[position]) {
+    case 'N': return 0;
+    case 'W':
+    case 'I':
+    case 'R': return 32;
+    case 'Q':
+    case 'L':
+    case 'D': return 64;
+    default: return size;
+    }
+}
+
+#define EVALUATOR(name, size, Result, A, B, C, ...)                                  \
+    static uint64_t name##_##size(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits) \
+    {                                                                                \
+        SIZED_TYPES(size);                                                           \
+        A a = VALUE_OF(A, a_bits);                                                   \
+        B b __attribute__((unused)) = VALUE_OF(B, b_bits);                           \
+        C c __attribute__((unused)) = VALUE_OF(C, c_bits);                           \
+        Result result = (Result)(__VA_ARGS__);                                       \
+        return BITS_OF(result);                                                      \
+    }
+#define LANE(name, r, a, b, c, cost, properties, ...)       \
+    EVALUATOR(evaluate_##name, 32, r, a, b, c, __VA_ARGS__) \
+    EVALUATOR(evaluate_##name, 64, r, a, b, c, __VA_ARGS__)
+#define MACHINE(...)
+#include "isa/ops/opcodes.def"
+#undef LANE
+
+op_function *op_evaluator(enum opcode op, unsigned size)
+{
+    static op_function *const evaluators[OP_COUNT][2] = {
+#define LANE(name, ...) [OP_##name] = {evaluate_##name##_32, evaluate_##name##_64},
+#include "isa/ops/opcodes.def"
+    };
+    return evaluators[op][size == 64];
+}

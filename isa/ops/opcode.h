@@ -1,0 +1,78 @@
+/* Opcodes and their properties, from opcodes.def. */
+#ifndef ISA_OPS_OPCODE_H
+#define ISA_OPS_OPCODE_H
+
+#include "base/util.h"
+
+enum opcode {
+#define LANE(name, ...) OP_##name,
+#define CALL LANE
+#define MACHINE LANE
+#include "isa/ops/opcodes.def"
+#undef LANE
+#undef CALL
+#undef MACHINE
+    OP_COUNT
+};
+
+/* Which kind of hardware work an opcode is. A device prices the classes. */
+enum cost_class {
+    COST_FREE,
+    COST_SELECT,
+    COST_INT,
+    COST_LOGIC,
+    COST_SHIFT,
+    COST_COMPARE,
+    COST_IMUL,
+    COST_IDIV,
+    COST_ADDRESS,
+    COST_FADD,
+    COST_FMUL,
+    COST_FDIV,
+    COST_CONVERT,
+    COST_TRANS,
+    COST_LIBRARY,
+    COST_MEMORY,
+    COST_FENCE,
+    COST_BARRIER,
+    COST_BALLOT,
+    COST_READLANE,
+    COST_SHUFFLE,
+    COST_REDUCE,
+    COST_BRANCH,
+    COST_CLASS_COUNT
+};
+
+enum op_property {
+    PURE = 1 << 0,     /* a function of its operands: may be shared, moved or dropped */
+    LANEWISE = 1 << 1, /* pure, and has an expression in the table */
+    COMMUTES = 1 << 2,
+    EFFECT = 1 << 3,  /* stays although its result is unused */
+    VARIES = 1 << 4,  /* differs between lanes even where its operands do not */
+    UNIFORM = 1 << 5, /* the same in all lanes even where its operands are not */
+    ENDS_BLOCK = 1 << 6,
+};
+
+struct op_info {
+    const char *name;
+    enum cost_class cost;
+    unsigned properties;
+    /* For lanewise opcodes, the table's type letters: the result's, then three operands'. */
+    const char *types;
+};
+
+extern const struct op_info op_table[OP_COUNT];
+
+static inline bool op_is(enum opcode op, unsigned property)
+{
+    return op_table[op].properties & property;
+}
+
+/* The bits (32, 64, or 0 for none) of a lanewise opcode's result (position 0) or operand (1 to 3). */
+unsigned op_bits(enum opcode op, unsigned size, unsigned position);
+
+/* One lane's result, on raw bits. */
+typedef uint64_t op_function(uint64_t a, uint64_t b, uint64_t c);
+op_function *op_evaluator(enum opcode op, unsigned size);
+
+#endif

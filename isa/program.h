@@ -1,0 +1,129 @@
+/* A wave program: one entry point, specialized, inlined and lowered for one wave width, with the memory
+ * objects and parameters that it refers to. It is immutable once built.
+ *
+ * A pointer carries its allocation, so every access is checked against the right object, also after a
+ * trip through integers or memory. The offset is biased, so that a pointer before the start still has it:
+ *
+ *     63          44 43                      0
+ *     | allocation  | POINTER_BIAS + offset  |
+ *
+ * Allocation 0 is null. A program's objects come next, then the slots of ws_dispatch_map.
+ */
+#ifndef ISA_PROGRAM_H
+#define ISA_PROGRAM_H
+
+#include "isa/spirv/module.h"
+#include "isa/spirv/type.h"
+
+enum { POINTER_OFFSET_BITS = 44, FIRST_MAPPED_ALLOCATION = 1 << 18, ALLOCATION_LIMIT = 1 << 20 };
+#define POINTER_BIAS (INT64_C(1) << (POINTER_OFFSET_BITS - 1))
+
+static inline uint64_t pointer_to(uint32_t allocation)
+{
+    return (uint64_t)allocation << POINTER_OFFSET_BITS | POINTER_BIAS;
+}
+
+static inline uint32_t pointer_allocation(uint64_t pointer)
+{
+    return (uint32_t)(pointer >> POINTER_OFFSET_BITS);
+}
+
+static inline int64_t pointer_offset(uint64_t pointer)
+{
+    return (int64_t)(pointer & low_bits(POINTER_OFFSET_BITS)) - POINTER_BIAS;
+}
+
+/* The argument block starts with these. Push constants or by-value parameters follow. */
+struct grid_constants {
+    uint32_t group_count[3], local_size[3];
+    uint64_t global_offset[3];
+    uint32_t dimensions, wave_count, padding[2];
+};
+
+/* Where an instruction came from. Place 0 is nowhere. */
+struct place {
+    const struct spirv_inst *inst;
+    uint32_t function; /* its id */
+    uint32_t caller;   /* the place of the call that was inlined; 0 in the entry point */
+};
+
+/* A variable, or what a parameter points to. Its index is its allocation. */
+struct object {
+    const char *name;
+    const struct type *type;
+    uint32_t id, storage_class; /* in the module */
+    uint32_t place;             /* of its declaration */
+    enum space space;
+    uint32_t size;           /* 0 where the dispatch decides */
+    uint32_t private_offset; /* within each lane's private memory */
+    int32_t parameter;       /* that supplies it, or -1 */
+    uint32_t element;        /* of that parameter's descriptor array */
+    const uint8_t *initial;  /* contents, for constant and global variables */
+    bool used;               /* the entry point refers to it */
+    bool promoted;           /* lives in registers, and has no memory */
+    bool read_only;
+    bool zeroed;       /* LDS with an initializer */
+    bool overlaid;     /* a block of explicitly laid out LDS; all such start at the same address */
+    bool in_arguments; /* the push constants */
+};
+
+struct parameter {
+    ws_parameter info;
+    const struct type *type; /* of the value, the block, or an OpenCL pointer's target as a runtime array */
+    const char *block_name;  /* "" where it has none */
+    uint32_t id;
+    uint32_t object;       /* the first that it supplies; 0 for a value or constant */
+    bool in_arguments;     /* at info.offset; for an OpenCL pointer, that holds its address */
+    uint64_t default_bits; /* of a constant, as specialized */
+};
+
+struct register_constant {
+    struct operand operand;
+    uint64_t value;
+};
+
+struct lowering {
+    const struct entry_point *entry;
+    const ws_constant *constants;
+    size_t constant_count;
+    unsigned width;
+    /* Off for the debugger: every variable stays in memory, and no instruction is moved or shared. */
+    bool optimize;
+};
+
+struct program {
+    struct arena arena;
+    const ws_module *module;
+    struct lowering lowering;
+
+    VEC(struct object) objects;
+    VEC(struct parameter) parameters;
+    VEC(struct place) places;
+    uint32_t argument_bytes;  /* after the grid constants */
+    uint32_t local_size[3];   /* zeros where the dispatch decides */
+    int32_t local_spec_id[3]; /* of each dimension, or -1 */
+    uint32_t required_width;  /* 0 where any will do */
+    /* Why it cannot be launched as specialized, though it lowers. */
+    const char *obstacle;
+
+    struct ir *ir; /* in SSA form, as the last pass left it */
+    VEC(struct inst) code;
+    VEC(struct register_constant) constants; /* set once in each wave's registers */
+    uint32_t register_bytes, private_bytes;  /* for a wave, and for a lane */
+};
+
+/* Translates only, which is enough to know the objects and parameters. */
+struct program *program_reflect(const ws_module *module, const struct lowering *lowering, ws_error *error);
+struct program *program_lower(const ws_module *module, const struct lowering *lowering, ws_error *error);
+void program_free(struct program *program);
+
+/* The nearest instruction with a source line, going out through calls; failing that, the place's own. */
+const struct spirv_inst *program_source(const struct program *program, uint32_t place);
+/* Writes "tile[3][4]" for a byte of an object. */
+void text_object_element(struct text *text, const struct object *object, int64_t offset);
+/* Writes only the name that such an element starts with. */
+void text_object_name(struct text *text, const struct object *object, int64_t offset);
+/* Writes one instruction, as `inspect` lists it. */
+void text_inst(struct text *text, const struct program *program, const struct inst *inst);
+
+#endif

@@ -1,0 +1,125 @@
+/* Validates what executes. Real compilers emit debug information that SPIRV-Tools rejects, and llvm-spirv
+ * puts blocks before their dominators; drivers take both. So the validator sees a tidied copy. */
+#include <string.h>
+
+#include "isa/spirv/module.h"
+#include "isa/spirv/names.h"
+#include "isa/spirv/tools.h"
+
+struct copy {
+    const ws_module *module;
+    uint32_t *words;
+    size_t word_count;
+    const struct spirv_inst **origins;
+    size_t count;
+};
+
+static void copy_range(struct copy *copy, const struct spirv_inst *first, const struct spirv_inst *last)
+{
+    for (const struct spirv_inst *inst = first; inst <= last; inst++) {
+        /* In OpenCL these are only hints, and llvm-spirv misplaces them. */
+        bool hint = copy->module->is_opencl &&
+                    (inst->opcode == SpvOpLoopMerge || inst->opcode == SpvOpSelectionMerge);
+        if (hint || module_is_debug_info(copy->module, inst))
+            continue;
+        memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
+        copy->word_count += inst->word_count;
+        copy->origins[copy->count++] = inst;
+    }
+}
+
+static struct copy tidy_copy(ws_module *module)
+{
+    struct copy copy = {
+        .module = module,
+        .words = arena_copy(&module->arena, module->words, module->word_count * sizeof(uint32_t)),
+        .word_count = SPIRV_HEADER_WORDS,
+        .origins = ARENA_NEW(&module->arena, const struct spirv_inst *, module->insts.count),
+    };
+    const struct spirv_function *function = NULL;
+
+    for (uint32_t i = 0; i < module->insts.count; i++) {
+        const struct spirv_inst *inst = &module->insts.items[i];
+        if (inst->opcode == SpvOpFunction)
+            function = module->ids[spirv_result_id(inst)].function;
+        if (!module->is_opencl || inst->opcode != SpvOpLabel || !function || inst > function->end) {
+            copy_range(&copy, inst, inst);
+            continue;
+        }
+        foreach_item(block, &function->blocks)
+            copy_range(&copy, block->label, block->terminator);
+        i = (uint32_t)(function->end - module->insts.items) - 1;
+    }
+    return copy;
+}
+
+/* The oldest SPIRV-Tools that wavestep builds with knows neither these nor a capability of theirs. */
+static bool extension_is_recent(const char *name)
+{
+    static const char *const recent[] = {"SPV_KHR_maximal_reconvergence",
+                                         "SPV_KHR_relaxed_extended_instruction"};
+    for (size_t i = 0; i < COUNT_OF(recent); i++)
+        if (!strcmp(name, recent[i]))
+            return true;
+    return false;
+}
+
+/* A module that cannot be parsed may be valid all the same, and only newer than the parser. */
+static void refuse_if_newer(const ws_module *module, struct guard *guard)
+{
+    enum { HIGHEST_ASSIGNED_VALUE = 0xffff };
+
+    foreach_item(inst, &module->insts) {
+        uint32_t value = spirv_word(inst, 1);
+        struct spirv_name capability = inst->opcode == SpvOpCapability ? spirv_enum_name("Capability", value)
+                                                                       : (struct spirv_name){.known = true};
+        bool extension = inst->opcode == SpvOpExtension && extension_is_recent(spirv_string(inst, 1));
+        if (extension || (!capability.known && value <= HIGHEST_ASSIGNED_VALUE))
+            module_fail(module, guard, NULL, WS_UNIMPLEMENTED,
+                        "%s %s is newer than the SPIRV-Tools that wavestep was built with (%s)",
+                        extension ? "extension" : "capability",
+                        extension ? spirv_string(inst, 1) : capability.text, spvSoftwareVersionString());
+    }
+}
+
+static spv_validator_options lenient_options(void)
+{
+    spv_validator_options options = spvValidatorOptionsCreate();
+    /* Any layout can be simulated, and HLSL arrives without the legalizing passes. */
+    spvValidatorOptionsSetSkipBlockLayout(options, true);
+    spvValidatorOptionsSetScalarBlockLayout(options, true);
+    spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, true);
+    spvValidatorOptionsSetBeforeHlslLegalization(options, true);
+    spvValidatorOptionsSetAllowLocalSizeId(options, true);
+    return options;
+}
+
+void module_validate(ws_module *module)
+{
+    struct guard *guard = module->arena.guard;
+    struct copy copy = tidy_copy(module);
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_validator_options options = lenient_options();
+    spv_const_binary_t binary = {copy.words, copy.word_count};
+    spv_diagnostic diagnostic = NULL;
+    char cause[1024] = "";
+
+    spv_result_t result = spvValidateWithOptions(context, options, &binary, &diagnostic);
+    bool parses = result == SPV_SUCCESS ||
+                  spvBinaryParse(context, NULL, copy.words, copy.word_count, NULL, NULL, NULL) == SPV_SUCCESS;
+    size_t position = diagnostic ? diagnostic->position.index : 0;
+    if (diagnostic)
+        strncat(cause, diagnostic->error, sizeof cause - 1);
+    spvDiagnosticDestroy(diagnostic);
+    spvValidatorOptionsDestroy(options);
+    spvContextDestroy(context);
+
+    if (result == SPV_SUCCESS)
+        return;
+    if (!parses)
+        refuse_if_newer(module, guard);
+    for (size_t length = strlen(cause); length && cause[length - 1] == '\n';)
+        cause[--length] = '\0';
+    module_fail(module, guard, position && position <= copy.count ? copy.origins[position - 1] : NULL,
+                WS_BAD_INPUT, "invalid SPIR-V: %s", cause);
+}

@@ -1,0 +1,142 @@
+/* Instructions that only rearrange scalars. */
+#include "isa/translate/translator.h"
+
+/* Follows the literal indices from word `first` on, to a run of scalars. */
+static struct member find_member(const struct translator *t, const struct type *type, uint32_t first)
+{
+    struct member found = {.type = type};
+
+    for (uint32_t i = first; i < t->inst->word_count; i++) {
+        if (word(t, i) >= found.type->count)
+            invalid(t, "index %u is outside the composite", word(t, i));
+        struct member child = type_child(found.type, word(t, i));
+        found.type = child.type;
+        found.first_scalar += child.first_scalar;
+    }
+    return found;
+}
+
+static void construct(struct translator *t)
+{
+    struct value *result = new_value(t, result_type(t));
+    uint32_t count = 0;
+
+    for (uint32_t i = 3; i < t->inst->word_count; i++) {
+        const struct value *piece = operand(t, i);
+        for (uint32_t k = 0; k < piece->type->scalars; k++, count++)
+            if (count < result->type->scalars)
+                result->parts[count] = part(t, piece, k);
+    }
+    if (count != result->type->scalars)
+        invalid(t, "the constituents have %u scalars, and the type has %u", count, result->type->scalars);
+    define_id(t, word(t, 2), result);
+}
+
+static struct value *copy_parts(struct translator *t, const struct value *from, uint32_t first)
+{
+    struct value *result = new_result(t);
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->parts[i] = part(t, from, first + i);
+    return result;
+}
+
+static void copy_object(struct translator *t)
+{
+    const struct value *from = operand(t, 3);
+    struct value *result = copy_parts(t, from, 0);
+    if (result->target && from->target)
+        result->target = from->target;
+}
+
+static void insert(struct translator *t)
+{
+    const struct value *piece = operand(t, 3);
+    struct value *result = copy_parts(t, operand(t, 4), 0);
+    struct member member = find_member(t, result->type, 5);
+
+    for (uint32_t i = 0; i < member.type->scalars; i++)
+        result->parts[member.first_scalar + i] = part(t, piece, i);
+}
+
+static void shuffle(struct translator *t)
+{
+    const struct value *first = operand(t, 3), *second = operand(t, 4);
+    struct value *result = new_result(t);
+
+    for (uint32_t i = 0; i < result->type->scalars; i++) {
+        uint32_t pick = word(t, 5 + i);
+        if (pick == UINT32_MAX)
+            result->parts[i] = part(t, blank_value(t, type_scalar(result->type), t->frame), 0);
+        else
+            result->parts[i] = pick < first->type->scalars ? part(t, first, pick)
+                                                           : part(t, second, pick - first->type->scalars);
+    }
+}
+
+static void extract_dynamic(struct translator *t)
+{
+    const struct value *vector = operand(t, 3);
+    struct ir_inst *index = scalar_operand(t, 4), *picked = part(t, vector, 0);
+
+    for (uint32_t i = 1; i < vector->type->scalars; i++)
+        picked = ir_select(t->ir, ir_binary_imm(t->ir, OP_ieq, index, i), part(t, vector, i), picked);
+    set_scalar_result(t, picked);
+}
+
+static void insert_dynamic(struct translator *t)
+{
+    struct ir_inst *component = scalar_operand(t, 4), *index = scalar_operand(t, 5);
+    struct value *result = copy_parts(t, operand(t, 3), 0);
+
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->parts[i] =
+            ir_select(t->ir, ir_binary_imm(t->ir, OP_ieq, index, i), component, result->parts[i]);
+}
+
+static void select_parts(struct translator *t)
+{
+    const struct value *condition = operand(t, 3), *yes = operand(t, 4), *no = operand(t, 5);
+    struct value *result = new_result(t);
+
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->parts[i] = ir_select(t->ir, part(t, condition, i), part(t, yes, i), part(t, no, i));
+    if (result->target && yes->target)
+        result->target = yes->target;
+}
+
+static void transpose(struct translator *t)
+{
+    const struct value *matrix = operand(t, 3);
+    struct value *result = new_result(t);
+    if (result->type->kind != TYPE_MATRIX)
+        invalid(t, "the result must be a matrix");
+
+    uint32_t columns = result->type->count, rows = result->type->element->count;
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->parts[i] = part(t, matrix, i % rows * columns + i / rows);
+}
+
+bool translate_composite(struct translator *t)
+{
+    switch (t->inst->opcode) {
+    case SpvOpCompositeConstruct:
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite: construct(t); break;
+    case SpvOpCompositeExtract: {
+        const struct value *composite = operand(t, 3);
+        copy_parts(t, composite, find_member(t, composite->type, 4).first_scalar);
+        break;
+    }
+    case SpvOpCompositeInsert: insert(t); break;
+    case SpvOpCopyObject:
+    case SpvOpCopyLogical:
+    case SpvOpExpectKHR: copy_object(t); break;
+    case SpvOpVectorShuffle: shuffle(t); break;
+    case SpvOpVectorExtractDynamic: extract_dynamic(t); break;
+    case SpvOpVectorInsertDynamic: insert_dynamic(t); break;
+    case SpvOpSelect: select_parts(t); break;
+    case SpvOpTranspose: transpose(t); break;
+    default: return false;
+    }
+    return true;
+}

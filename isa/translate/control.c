@@ -1,0 +1,359 @@
+/* Functions, blocks, branches and phis. Blocks are translated in running order, and a callee's land
+ * between the halves of the block that calls it, so the IR's order needs no further work. */
+#include "isa/translate/translator.h"
+
+enum { MAX_CALL_DEPTH = 128 };
+
+struct block_state {
+    struct ir_block *entry; /* where edges from above arrive */
+    struct ir_block *header, *latch;
+    uint32_t outer_header;   /* the position of the loop around this one */
+    uint32_t first_variable; /* of its phis' scalars, in order */
+    bool has_variables;
+};
+
+struct frame {
+    struct frame *caller;
+    const struct spirv_function *function;
+    struct block_state *blocks;
+    uint32_t position; /* of the block being translated */
+    uint32_t depth;
+    struct ir_block *continuation;
+    const struct type *result;
+    uint32_t first_result_variable;
+};
+
+enum { NO_LOOP = INT32_MAX };
+
+static void add_variable(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
+{
+    (void)offset, (void)context;
+    ir_new_variable(t->ir, register_bits(scalar));
+}
+
+/* One variable for each scalar; returns the first. */
+static uint32_t add_variables(struct translator *t, const struct type *type)
+{
+    uint32_t first = t->ir->variable_bits.count;
+    visit_scalars(t, new_value(t, type)->type, 0, add_variable, NULL);
+    return first;
+}
+
+static void set_variables(struct translator *t, uint32_t first, const struct type *type,
+                          const struct value *value)
+{
+    for (uint32_t i = 0; i < type->scalars; i++)
+        ir_set(t->ir, first + i, part(t, value, i));
+}
+
+static struct value *get_variables(struct translator *t, uint32_t first, const struct type *type)
+{
+    struct value *value = new_value(t, type);
+    for (uint32_t i = 0; i < type->scalars; i++)
+        value->parts[i] = ir_get(t->ir, first + i);
+    return value;
+}
+
+/* The block's next phi after `inst`, or NULL. */
+static const struct spirv_inst *next_phi(const struct translator *t, const struct spirv_inst *inst)
+{
+    do
+        inst++;
+    while (module_is_debug_info(t->module, inst));
+    return inst->opcode == SpvOpPhi ? inst : NULL;
+}
+
+/* Every successor's phis are set before the branch. Those of the edge not taken are simply not read. */
+static void set_phis(struct translator *t, uint32_t position)
+{
+    const struct spirv_block *blocks = t->frame->function->blocks.items;
+    struct block_state *state = &t->frame->blocks[position];
+    uint32_t from = spirv_result_id(blocks[t->frame->position].label);
+
+    if (!state->has_variables) {
+        state->has_variables = true;
+        state->first_variable = t->ir->variable_bits.count;
+        for (const struct spirv_inst *phi = blocks[position].label; (phi = next_phi(t, phi));)
+            add_variables(t, type_by_id(t, spirv_word(phi, 1)));
+    }
+    uint32_t variable = state->first_variable;
+    for (const struct spirv_inst *phi = blocks[position].label; (phi = next_phi(t, phi));) {
+        const struct type *type = type_by_id(t, spirv_word(phi, 1));
+        uint32_t index = 3;
+        while (index < phi->word_count && spirv_word(phi, index + 1) != from)
+            index += 2;
+        set_variables(t, variable, type, value_by_id(t, spirv_word(phi, index)));
+        variable += type->scalars;
+    }
+}
+
+static void get_phis(struct translator *t, const struct spirv_block *block, const struct block_state *state)
+{
+    uint32_t variable = state->first_variable;
+
+    for (const struct spirv_inst *phi = block->label; (phi = next_phi(t, phi));) {
+        move_to(t, phi);
+        if (!state->has_variables)
+            invalid(t, "a function's first block cannot have a phi");
+        define_id(t, word(t, 2), get_variables(t, variable, result_type(t)));
+        variable += result_type(t)->scalars;
+    }
+}
+
+static struct ir_block *successor(const struct translator *t, uint32_t index)
+{
+    uint32_t position = t->frame->function->blocks.items[t->frame->position].successors.items[index];
+    const struct block_state *state = &t->frame->blocks[position];
+    return position <= t->frame->position ? state->latch : state->entry;
+}
+
+static void translate_switch(struct translator *t)
+{
+    struct ir *ir = t->ir;
+    const struct value *selector = operand(t, 1);
+    uint32_t literal_words = module_switch_literal_words(t->module, t->inst), index = 1;
+
+    for (uint32_t at = 3; at + literal_words < t->inst->word_count; at += literal_words + 1) {
+        uint64_t literal = word(t, at) | (literal_words == 2 ? (uint64_t)word(t, at + 1) << 32 : 0);
+        struct ir_block *next_test = ir_new_block(ir);
+        ir_branch(ir,
+                  ir_binary_imm(ir, OP_ieq, part(t, selector, 0), literal & low_bits(selector->type->bits)),
+                  successor(t, index++), next_test);
+        ir_place_block(ir, next_test, ir->last);
+    }
+    ir_jump(ir, successor(t, 0));
+}
+
+static void translate_terminator(struct translator *t, const struct spirv_block *block)
+{
+    struct frame *frame = t->frame;
+
+    foreach_item(position, &block->successors)
+        set_phis(t, *position);
+    switch (t->inst->opcode) {
+    case SpvOpBranch: ir_jump(t->ir, successor(t, 0)); break;
+    case SpvOpBranchConditional:
+        ir_branch(t->ir, scalar_operand(t, 1), successor(t, 0), successor(t, 1));
+        break;
+    case SpvOpSwitch: translate_switch(t); break;
+    case SpvOpReturnValue:
+        set_variables(t, frame->first_result_variable, frame->result, operand(t, 1));
+        ir_jump(t->ir, frame->continuation);
+        break;
+    case SpvOpReturn: ir_jump(t->ir, frame->continuation); break;
+    case SpvOpUnreachable: ir_emit(t->ir, OP_unreachable, 0, (struct detail){0}, 0, NULL); break;
+    default: unimplemented(t, "%s at the end of a block", spirv_opcode_name(t->inst->opcode).text);
+    }
+}
+
+static void translate_block(struct translator *t, const struct spirv_block *block,
+                            const struct block_state *state)
+{
+    struct ir *ir = t->ir;
+
+    ir_place_block(ir, state->entry, ir->last);
+    if (block->is_header) {
+        move_to(t, block->label);
+        ir_jump(ir, state->header);
+        ir_place_block(ir, state->header, ir->last);
+    }
+    get_phis(t, block, state);
+    for (const struct spirv_inst *inst = block->label + 1; inst < block->terminator; inst++) {
+        if (inst->opcode == SpvOpPhi || module_is_debug_info(t->module, inst))
+            continue;
+        move_to(t, inst);
+        translate_instruction(t);
+    }
+    move_to(t, block->terminator);
+    translate_terminator(t, block);
+}
+
+static bool can_return(const struct translator *t, const struct spirv_function *function)
+{
+    bool *reached = ARENA_NEW(t->arena, bool, function->ordered_count);
+
+    reached[0] = true;
+    for (uint32_t i = 0; i < function->ordered_count; i++) {
+        const struct spirv_block *block = &function->blocks.items[i];
+        if (!reached[i])
+            continue;
+        if (block->terminator->opcode == SpvOpReturn || block->terminator->opcode == SpvOpReturnValue)
+            return true;
+        foreach_item(to, &block->successors)
+            reached[*to] = true;
+    }
+    return false;
+}
+
+static void translate_blocks(struct translator *t, struct frame *frame)
+{
+    struct ir *ir = t->ir;
+    const struct spirv_block *blocks = frame->function->blocks.items;
+    uint32_t count = frame->function->ordered_count, open = NO_LOOP;
+
+    frame->blocks = ARENA_NEW(t->arena, struct block_state, count);
+    for (uint32_t i = 0; i < count; i++) {
+        frame->blocks[i].entry = ir_new_block(ir);
+        if (blocks[i].is_header) {
+            frame->blocks[i].header = ir_new_block(ir);
+            frame->blocks[i].latch = ir_new_block(ir);
+        }
+    }
+    /* Every block needs a way in, so a function that never returns gets one that is never taken. */
+    if (can_return(t, frame->function))
+        ir_jump(ir, frame->blocks[0].entry);
+    else
+        ir_branch(ir, ir_u32(ir, 1), frame->blocks[0].entry, frame->continuation);
+
+    for (frame->position = 0; frame->position < count; frame->position++) {
+        struct block_state *state = &frame->blocks[frame->position];
+        if (state->entry->predecessors.count) {
+            if (blocks[frame->position].is_header) {
+                state->outer_header = open;
+                open = frame->position;
+            }
+            translate_block(t, &blocks[frame->position], state);
+        }
+        for (; open != NO_LOOP && blocks[open].loop_last == frame->position;
+             open = frame->blocks[open].outer_header) {
+            if (frame->blocks[open].latch->predecessors.count) {
+                ir_place_block(ir, frame->blocks[open].latch, ir->last);
+                ir_jump(ir, frame->blocks[open].header);
+            }
+        }
+    }
+}
+
+static bool is_passed_by_value(const struct translator *t, uint32_t id)
+{
+    for (const struct decoration *each = t->module->ids[id].decorations; each; each = each->next)
+        if (each->kind == SpvDecorationFuncParamAttr &&
+            spirv_word(each->inst, each->first_operand) == SpvFunctionParameterAttributeByVal)
+            return true;
+    return false;
+}
+
+static void bind_parameters(struct translator *t, const struct spirv_function *function,
+                            const struct value *const *arguments, uint32_t count)
+{
+    uint32_t index = 0;
+
+    for (const struct spirv_inst *inst = function->begin; inst < function->blocks.items[0].label; inst++) {
+        if (inst->opcode != SpvOpFunctionParameter)
+            continue;
+        uint32_t id = spirv_result_id(inst);
+        if (index == count)
+            invalid(t, "the call has too few arguments");
+        struct value *value = arena_copy(t->arena, arguments[index++], sizeof *value);
+        if (value->target && is_passed_by_value(t, id)) {
+            const struct value *contents = load_value(t, address_of(t, value), value->target);
+            uint32_t copy = add_private_object(t, module_name_of(t->module, id), id, value->target);
+            value = pointer_value(t, value->type, ir_constant(t->ir, 64, pointer_to(copy)));
+            store_value(t, address_of(t, value), value->target, contents);
+        }
+        define_id(t, id, value);
+    }
+}
+
+static const struct spirv_function *callee(const struct translator *t, uint32_t id)
+{
+    if (!module_definition(t->module, id, SpvOpFunction))
+        invalid(t, "id %u is not a function", id);
+    const struct spirv_function *function = t->module->ids[id].function;
+    const char *name = module_name_of(t->module, id);
+
+    if (!function->blocks.count) {
+        const struct decoration *linkage =
+            module_decoration(t->module, id, NO_MEMBER, SpvDecorationLinkageAttributes);
+        unimplemented(t, "function '%s', which the module declares but does not define,",
+                      linkage ? spirv_string(linkage->inst, linkage->first_operand) : name);
+    }
+    for (const struct frame *frame = t->frame; frame; frame = frame->caller)
+        if (frame->function == function)
+            invalid(t, "function '%s' is recursive, which neither Vulkan nor OpenCL allows", name);
+    if (t->frame && t->frame->depth == MAX_CALL_DEPTH)
+        invalid(t, "calls are nested more than the limit of %d deep", MAX_CALL_DEPTH);
+    return function;
+}
+
+struct value *inline_function(struct translator *t, uint32_t id, const struct value *const *arguments,
+                              uint32_t count)
+{
+    struct ir *ir = t->ir;
+    struct translator outside = *t;
+    struct cursor call = ir->at;
+    struct frame frame = {.caller = t->frame,
+                          .function = callee(t, id),
+                          .depth = t->frame ? t->frame->depth + 1 : 0,
+                          .continuation = ir_new_block(ir)};
+
+    frame.result = type_by_id(t, spirv_word(frame.function->begin, 1));
+    frame.first_result_variable = add_variables(t, frame.result);
+    bind_parameters(t, frame.function, arguments, count);
+    t->caller = t->frame ? call.place : 0;
+    t->function = id;
+    t->frame = &frame;
+    translate_blocks(t, &frame);
+
+    ir_place_block(ir, frame.continuation, ir->last);
+    t->frame = outside.frame;
+    t->inst = outside.inst;
+    t->function = outside.function;
+    t->caller = outside.caller;
+    if (t->frame)
+        ir->at.place = call.place;
+    return get_variables(t, frame.first_result_variable, frame.result);
+}
+
+static void translate_call(struct translator *t)
+{
+    uint32_t count = MAX(t->inst->word_count, 4) - 4;
+    const struct value **arguments = ARENA_NEW(t->arena, const struct value *, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = operand(t, 4 + i);
+    struct value *result = inline_function(t, word(t, 3), arguments, count);
+    define_id(t, word(t, 2), result);
+}
+
+bool translate_control(struct translator *t)
+{
+    if (!t->frame)
+        return false;
+    switch (t->inst->opcode) {
+    case SpvOpFunctionCall: translate_call(t); return true;
+    case SpvOpSelectionMerge:
+    case SpvOpLoopMerge:
+    case SpvOpNop:
+    case SpvOpLifetimeStart:
+    case SpvOpLifetimeStop:
+    case SpvOpAssumeTrueKHR: return true;
+    default: return false;
+    }
+}
+
+struct counted_loop begin_loop(struct translator *t, struct ir_inst *start, struct ir_inst *end,
+                               struct ir_inst *step)
+{
+    struct ir *ir = t->ir;
+    struct counted_loop loop = {.step = step,
+                                .header = ir_new_block(ir),
+                                .exit = ir_new_block(ir),
+                                .variable = ir_new_variable(ir, start->bits)};
+    struct ir_block *body = ir_new_block(ir);
+
+    ir_set(ir, loop.variable, start);
+    ir_jump(ir, loop.header);
+    ir_place_block(ir, loop.header, ir->last);
+    loop.index = ir_get(ir, loop.variable);
+    ir_branch(ir, ir_binary(ir, OP_ult, loop.index, end), body, loop.exit);
+    ir_place_block(ir, body, ir->last);
+    return loop;
+}
+
+void end_loop(struct translator *t, const struct counted_loop *loop)
+{
+    ir_set(t->ir, loop->variable, ir_binary(t->ir, OP_iadd, loop->index, loop->step));
+    ir_jump(t->ir, loop->header);
+    ir_place_block(t->ir, loop->exit, t->ir->last);
+}

@@ -1,0 +1,7 @@
+#include "isa/translate/translator.h"
+
+bool translate_image(struct translator *t)
+{
+    (void)t;
+    return false;
+}

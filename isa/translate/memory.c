@@ -1,0 +1,289 @@
+/* Pointers, loads, stores and copies. */
+#include "isa/translate/translator.h"
+
+/* A longer copy becomes a loop. */
+enum { MOST_UNROLLED_COPIES = 256 };
+
+const struct value *pointer_operand(struct translator *t, uint32_t index)
+{
+    const struct value *pointer = operand(t, index);
+    if (pointer->type->kind != TYPE_POINTER || !pointer->target)
+        invalid(t, "an operand must be a pointer");
+    return pointer;
+}
+
+struct address address_of(const struct translator *t, const struct value *pointer)
+{
+    enum space space = space_of_storage_class(pointer->type->storage_class);
+    if (space == SPACE_NONE)
+        unimplemented(t, "storage class %s",
+                      spirv_enum_name("StorageClass", pointer->type->storage_class).text);
+    return (struct address){part(t, pointer, 0), space, 0};
+}
+
+static struct ir_inst *emit_access(struct translator *t, struct address address, uint64_t offset,
+                                   unsigned bytes, struct ir_inst *stored)
+{
+    struct ir *ir = t->ir;
+    struct ir_inst *operands[] = {ir_binary_imm(ir, OP_iadd, address.pointer, offset), ir_u32(ir, 0), stored};
+    struct detail detail = {.bytes = (uint8_t)bytes, .space = (uint8_t)address.space};
+    unsigned bits = bytes == 8 ? 64 : 32;
+
+    if (operands[0]->bits != 64 || (stored && stored->bits != bits))
+        invalid(t, "the value does not have the pointer's type");
+    struct ir_inst *access =
+        ir_emit(ir, stored ? OP_store : OP_load, stored ? 0 : bits, detail, stored ? 3 : 2, operands);
+    access->size = (uint8_t)bits;
+    access->flags |= address.flags;
+    return access;
+}
+
+struct transfer {
+    struct address address;
+    const struct value *value;
+    uint32_t next;
+};
+
+static void load_scalar(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
+{
+    struct transfer *transfer = context;
+    struct ir_inst *loaded = emit_access(t, transfer->address, offset, (unsigned)scalar->size, NULL);
+    transfer->value->parts[transfer->next++] =
+        scalar->kind == TYPE_BOOL ? ir_binary_imm(t->ir, OP_ine, loaded, 0) : loaded;
+    transfer->address.flags |= INST_CONTINUES;
+}
+
+static void store_scalar(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
+{
+    struct transfer *transfer = context;
+    emit_access(t, transfer->address, offset, (unsigned)scalar->size,
+                part(t, transfer->value, transfer->next++));
+    transfer->address.flags |= INST_CONTINUES;
+}
+
+struct value *load_value(struct translator *t, struct address address, const struct type *layout)
+{
+    struct value *value = new_value(t, layout);
+    bool is_handle =
+        layout->kind == TYPE_IMAGE || layout->kind == TYPE_SAMPLER || layout->kind == TYPE_SAMPLED_IMAGE;
+
+    /* A descriptor's handle is its address. */
+    if (is_handle && address.space == SPACE_CONSTANT && !t->module->is_opencl)
+        for (uint32_t i = 0; i < layout->scalars; i++)
+            value->parts[i] = address.pointer;
+    else
+        visit_scalars(t, layout, 0, load_scalar, &(struct transfer){address, value, 0});
+    return value;
+}
+
+void store_value(struct translator *t, struct address address, const struct type *layout,
+                 const struct value *value)
+{
+    if (layout->scalars != value->type->scalars)
+        invalid(t, "the value does not have the pointer's type");
+    visit_scalars(t, layout, 0, store_scalar, &(struct transfer){address, value, 0});
+}
+
+struct ir_inst *index_pointer(struct translator *t, struct ir_inst *pointer, const struct value *index,
+                              uint64_t stride)
+{
+    struct ir *ir = t->ir;
+    struct ir_inst *steps = widen(t, index->type, part(t, index, 0), true);
+
+    if (stride <= UINT32_MAX)
+        return ir_op(ir, steps->bits == 64 ? OP_index_64 : OP_index_s32, 64, pointer, steps,
+                     ir_u32(ir, (uint32_t)stride));
+    steps = integer_as(t, index->type, part(t, index, 0), 64, true);
+    return ir_binary(ir, OP_iadd, pointer, ir_binary_imm(ir, OP_imul, steps, stride));
+}
+
+static struct ir_inst *step_into(struct translator *t, struct ir_inst *pointer, const struct type **type,
+                                 const struct value *index)
+{
+    struct ir *ir = t->ir;
+    const struct type *outer = *type;
+    struct ir_inst *position = part(t, index, 0);
+
+    if (outer->kind == TYPE_STRUCT) {
+        if (!ir_is_constant(position) || ir_constant_bits(position) >= outer->count)
+            invalid(t, "a struct's index must be a constant below %u", outer->count);
+        *type = outer->members[ir_constant_bits(position)].type;
+        return ir_binary_imm(ir, OP_iadd, pointer, outer->members[ir_constant_bits(position)].offset);
+    }
+    if (outer->kind < TYPE_VECTOR || outer->kind > TYPE_RUNTIME_ARRAY)
+        invalid(t, "the access chain has more indices than its type has levels");
+    *type = outer->element;
+    pointer = index_pointer(t, pointer, index, outer->stride);
+    /* Past the end of an array of descriptors lie other objects. */
+    if (outer->stride >> POINTER_OFFSET_BITS)
+        pointer = ir_select(ir, ir_binary_imm(ir, OP_ult, position, outer->count), pointer,
+                            ir_constant(ir, 64, pointer_to(0)));
+    return pointer;
+}
+
+static uint64_t pointer_stride(const struct value *pointer)
+{
+    return pointer->type->stride ? pointer->type->stride : pointer->target->size;
+}
+
+static void translate_access_chain(struct translator *t, bool has_element)
+{
+    const struct value *base = pointer_operand(t, 3);
+    const struct type *type = base->target;
+    struct ir_inst *pointer = part(t, base, 0);
+
+    if (has_element)
+        pointer = index_pointer(t, pointer, operand(t, 4), pointer_stride(base));
+    for (uint32_t i = 4 + has_element; i < t->inst->word_count; i++)
+        pointer = step_into(t, pointer, &type, operand(t, i));
+    struct value *result = pointer_value(t, result_type(t), pointer);
+    result->target = type;
+    define_id(t, word(t, 2), result);
+}
+
+static struct address accessed(const struct translator *t, const struct value *pointer,
+                               uint32_t operands_index)
+{
+    struct address address = address_of(t, pointer);
+    address.flags = word(t, operands_index) & SpvMemoryAccessVolatileMask ? INST_VOLATILE : 0;
+    return address;
+}
+
+static void copy_piece(struct translator *t, struct address to, struct address from, uint64_t offset,
+                       unsigned bytes)
+{
+    emit_access(t, to, offset, bytes, emit_access(t, from, offset, bytes, NULL));
+}
+
+/* The type that a sized copy moves whole, where the pointer had one before it was cast to bytes. */
+static const struct type *whole_type(const struct value *pointer, uint64_t size)
+{
+    const struct type *type = pointer->uncast_target ? pointer->uncast_target : pointer->target;
+    return type->size == size && type->scalars <= MOST_UNROLLED_COPIES ? type : NULL;
+}
+
+struct typed_copy {
+    struct address to, from;
+};
+
+static void copy_scalar(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
+{
+    const struct typed_copy *copy = context;
+    copy_piece(t, copy->to, copy->from, offset, (unsigned)scalar->size);
+}
+
+static void count_bytes(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
+{
+    (void)t, (void)offset;
+    *(uint64_t *)context += scalar->size;
+}
+
+static void translate_sized_copy(struct translator *t)
+{
+    struct ir *ir = t->ir;
+    const struct value *target = pointer_operand(t, 1), *source = pointer_operand(t, 2);
+    struct typed_copy copy = {accessed(t, target, 4), accessed(t, source, 4)};
+    uint64_t size;
+    bool fixed = constant_operand(t, 3, &size);
+    unsigned piece = !fixed || size % 2 ? 1 : size % 4 ? 2 : 4;
+    const struct type *type = fixed ? whole_type(target, size) : NULL;
+    uint64_t covered = 0;
+
+    /* Padding is copied too, since LLVM writes a union as its first member and the rest as padding. */
+    if (type)
+        visit_scalars(t, type, 0, count_bytes, &covered);
+    if (type && covered == size) {
+        visit_scalars(t, type, 0, copy_scalar, &copy);
+    } else if (fixed && size / piece <= MOST_UNROLLED_COPIES) {
+        for (uint64_t offset = 0; offset < size; offset += piece)
+            copy_piece(t, copy.to, copy.from, offset, piece);
+    } else {
+        struct counted_loop loop = begin_loop(
+            t, ir_constant(ir, 64, 0), ir_resize(ir, scalar_operand(t, 3), 64), ir_constant(ir, 64, piece));
+        copy.to.pointer = ir_binary(ir, OP_iadd, copy.to.pointer, loop.index);
+        copy.from.pointer = ir_binary(ir, OP_iadd, copy.from.pointer, loop.index);
+        copy_piece(t, copy.to, copy.from, 0, piece);
+        end_loop(t, &loop);
+    }
+}
+
+static void translate_array_length(struct translator *t)
+{
+    struct ir *ir = t->ir;
+    const struct value *pointer = pointer_operand(t, 3);
+    const struct type *block = pointer->target;
+
+    if (block->kind != TYPE_STRUCT || word(t, 4) >= block->count || !block->members[word(t, 4)].type->stride)
+        invalid(t, "the member is not a runtime array");
+    const struct member *array = &block->members[word(t, 4)];
+    struct ir_inst *start = ir_binary_imm(ir, OP_iadd, part(t, pointer, 0), array->offset);
+    struct ir_inst *bytes = ir_emit(ir, OP_object_size, 32, (struct detail){0}, 1, &start);
+    set_scalar_result(t, ir_binary_imm(ir, OP_udiv, bytes, array->type->stride));
+}
+
+static void translate_pointer_difference(struct translator *t)
+{
+    const struct value *first = pointer_operand(t, 3);
+    struct ir_inst *bytes = ir_binary(t->ir, OP_isub, part(t, first, 0), scalar_operand(t, 4));
+    set_scalar_result(t,
+                      narrow(t, result_type(t), ir_binary_imm(t->ir, OP_sdiv, bytes, pointer_stride(first))));
+}
+
+static struct ir_inst *points_into(struct translator *t, struct ir_inst *pointer, enum space space)
+{
+    return ir_binary_imm(t->ir, OP_ieq, ir_emit(t->ir, OP_space_of, 32, (struct detail){0}, 1, &pointer),
+                         space);
+}
+
+static void translate_generic_query(struct translator *t)
+{
+    struct ir *ir = t->ir;
+    struct ir_inst *pointer = part(t, pointer_operand(t, 3), 0);
+
+    if (t->inst->opcode == SpvOpGenericCastToPtrExplicit) {
+        struct ir_inst *matches = points_into(t, pointer, space_of_storage_class(word(t, 4)));
+        set_scalar_result(t, ir_select(ir, matches, pointer, ir_constant(ir, 64, 0)));
+    } else {
+        set_scalar_result(t, ir_select(ir, points_into(t, pointer, SPACE_LOCAL),
+                                       ir_u32(ir, SpvMemorySemanticsWorkgroupMemoryMask),
+                                       ir_u32(ir, SpvMemorySemanticsCrossWorkgroupMemoryMask)));
+    }
+}
+
+bool translate_memory(struct translator *t)
+{
+    const struct value *pointer, *source;
+
+    switch (t->inst->opcode) {
+    case SpvOpLoad: {
+        pointer = pointer_operand(t, 3);
+        struct value *value = load_value(t, accessed(t, pointer, 4), pointer->target);
+        define_id(t, word(t, 2), value);
+        break;
+    }
+    case SpvOpStore:
+        pointer = pointer_operand(t, 1);
+        store_value(t, accessed(t, pointer, 3), pointer->target, operand(t, 2));
+        break;
+    case SpvOpCopyMemory:
+        pointer = pointer_operand(t, 1);
+        source = pointer_operand(t, 2);
+        store_value(t, accessed(t, pointer, 3), pointer->target,
+                    load_value(t, accessed(t, source, 3), source->target));
+        break;
+    case SpvOpCopyMemorySized: translate_sized_copy(t); break;
+    case SpvOpAccessChain:
+    case SpvOpInBoundsAccessChain: translate_access_chain(t, false); break;
+    case SpvOpPtrAccessChain:
+    case SpvOpInBoundsPtrAccessChain: translate_access_chain(t, true); break;
+    case SpvOpArrayLength: translate_array_length(t); break;
+    case SpvOpPtrDiff: translate_pointer_difference(t); break;
+    case SpvOpGenericCastToPtrExplicit:
+    case SpvOpGenericPtrMemSemantics: translate_generic_query(t); break;
+    case SpvOpSizeOf:
+        set_scalar_result(t, ir_u32(t->ir, (uint32_t)pointer_operand(t, 3)->target->size));
+        break;
+    default: return false;
+    }
+    return true;
+}

@@ -1,0 +1,183 @@
+#include "isa/translate/translator.h"
+
+#include "base/half.h"
+
+void invalid(const struct translator *t, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *cause = arena_vprintf(t->arena, format, arguments);
+    va_end(arguments);
+    module_fail(t->module, t->arena->guard, program_source(t->program, t->ir->at.place), WS_BAD_INPUT, "%s",
+                cause);
+}
+
+void unimplemented(const struct translator *t, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *subject = arena_vprintf(t->arena, format, arguments);
+    va_end(arguments);
+    module_fail(t->module, t->arena->guard, program_source(t->program, t->ir->at.place), WS_UNIMPLEMENTED,
+                "%s is not implemented", subject);
+}
+
+void move_to(struct translator *t, const struct spirv_inst *inst)
+{
+    t->inst = inst;
+    t->ir->at.place = t->program->places.count;
+    t->ir->at.flags = result_has_decoration(t, SpvDecorationNoContraction) ? INST_NO_CONTRACTION : 0;
+    *vec_push(t->arena, &t->program->places) = (struct place){inst, t->function, t->caller};
+}
+
+void translate_instruction(struct translator *t)
+{
+    static bool (*const families[])(struct translator *) = {
+        translate_memory,     translate_arithmetic, translate_composite, translate_control,
+        translate_conversion, translate_extended,   translate_variable,  translate_constant,
+        translate_type,       translate_sync,       translate_group,     translate_image,
+    };
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (families[i](t))
+            return;
+    unimplemented(t, "%s", spirv_opcode_name(t->inst->opcode).text);
+}
+
+const struct type *type_by_id(const struct translator *t, uint32_t id)
+{
+    if (id >= t->module->bound || !t->ids[id].type)
+        invalid(t, "id %u is not a type", id);
+    return t->ids[id].type;
+}
+
+const struct type *result_type(const struct translator *t)
+{
+    return type_by_id(t, word(t, 1));
+}
+
+const struct value *value_by_id(struct translator *t, uint32_t id)
+{
+    const struct value *value = id < t->module->bound ? t->ids[id].value : NULL;
+    if (!value)
+        invalid(t, "id %u has no value here", id);
+    if (value->object)
+        use_object(t, value->object);
+    return value->parts ? value : blank_value(t, value->type, value->undefined && t->frame);
+}
+
+const struct value *operand(struct translator *t, uint32_t index)
+{
+    return value_by_id(t, word(t, index));
+}
+
+struct ir_inst *part(const struct translator *t, const struct value *value, uint32_t index)
+{
+    if (type_is_scalar(value->type))
+        return value->parts[0];
+    if (index >= value->type->scalars || !value->parts[index])
+        invalid(t, "an operand has too few components");
+    return value->parts[index];
+}
+
+struct ir_inst *scalar_operand(struct translator *t, uint32_t index)
+{
+    return part(t, operand(t, index), 0);
+}
+
+bool constant_operand(struct translator *t, uint32_t index, uint64_t *bits)
+{
+    const struct ir_inst *scalar = scalar_operand(t, index);
+    *bits = ir_is_constant(scalar) ? ir_constant_bits(scalar) : 0;
+    return ir_is_constant(scalar);
+}
+
+struct value *new_value(struct translator *t, const struct type *type)
+{
+    if (type->unsupported)
+        unimplemented(t, "the type %s", type->unsupported);
+    if (type->scalars > MAX_VALUE_SCALARS)
+        invalid(t, "a value of %u or more scalars is above the limit of %d", type->scalars,
+                MAX_VALUE_SCALARS);
+    struct value *value = ARENA_NEW(t->arena, struct value, 1);
+    value->type = type;
+    value->parts = ARENA_NEW(t->arena, struct ir_inst *, type->scalars);
+    value->target = type->kind == TYPE_POINTER ? type->element : NULL;
+    return value;
+}
+
+void define_id(struct translator *t, uint32_t id, struct value *value)
+{
+    if (!id || id >= t->module->bound)
+        invalid(t, "the instruction has no result id");
+    t->ids[id].value = value;
+}
+
+struct value *new_result(struct translator *t)
+{
+    struct value *value = new_value(t, result_type(t));
+    define_id(t, word(t, 2), value);
+    return value;
+}
+
+void set_scalar_result(struct translator *t, struct ir_inst *scalar)
+{
+    struct value *result = new_result(t);
+    if (!type_is_scalar(result->type))
+        invalid(t, "the result must be a scalar");
+    result->parts[0] = ir_resize(t->ir, scalar, register_bits(result->type));
+}
+
+bool result_has_decoration(const struct translator *t, SpvDecoration decoration)
+{
+    return module_decoration(t->module, spirv_result_id(t->inst), NO_MEMBER, decoration);
+}
+
+static struct ir_inst *free_op(struct translator *t, enum opcode op, struct ir_inst *a, struct ir_inst *b,
+                               struct ir_inst *c)
+{
+    uint16_t flags = t->ir->at.flags;
+    t->ir->at.flags |= INST_FREE;
+    struct ir_inst *result = ir_op(t->ir, op, op == OP_f_to_f16 ? a->bits : 32, a, b, c);
+    t->ir->at.flags = flags;
+    return result;
+}
+
+struct ir_inst *widen(struct translator *t, const struct type *type, struct ir_inst *scalar, bool is_signed)
+{
+    type = type_scalar(type);
+    if (type->kind == TYPE_FLOAT && type->bits == 16)
+        return free_op(t, OP_f16_to_f, scalar, NULL, NULL);
+    if (type->kind == TYPE_INT && type->bits < 32 && is_signed)
+        return free_op(t, OP_sbfe, scalar, ir_u32(t->ir, 0), ir_u32(t->ir, type->bits));
+    return scalar;
+}
+
+struct ir_inst *narrow(struct translator *t, const struct type *type, struct ir_inst *number)
+{
+    type = type_scalar(type);
+    if (type->kind == TYPE_FLOAT && type->bits == 16)
+        return free_op(t, OP_f_to_f16, number, NULL, NULL);
+    number = ir_resize(t->ir, number, register_bits(type));
+    if (type->kind == TYPE_INT && type->bits < 32)
+        return free_op(t, OP_and, number, ir_u32(t->ir, (uint32_t)low_bits(type->bits)), NULL);
+    return number;
+}
+
+struct ir_inst *number_operand(struct translator *t, uint32_t operand_index, uint32_t index, bool is_signed)
+{
+    const struct value *value = operand(t, operand_index);
+    return widen(t, value->type, part(t, value, index), is_signed);
+}
+
+struct ir_inst *integer_as(struct translator *t, const struct type *type, struct ir_inst *scalar,
+                           unsigned bits, bool is_signed)
+{
+    scalar = widen(t, type, scalar, is_signed);
+    return is_signed && scalar->bits < bits ? ir_unary(t->ir, OP_sext, scalar)
+                                            : ir_resize(t->ir, scalar, bits);
+}
+
+struct ir_inst *float_constant(struct translator *t, unsigned size, double value)
+{
+    return ir_constant(t->ir, size, size == 64 ? bits_of_double(value) : bits_of_float((float)value));
+}

@@ -1,0 +1,171 @@
+/* SPIR-V to IR. Specialization, inlining and splitting into scalars all happen on the way.
+ *
+ * A SPIR-V value is a flat list of scalars. Every variable is a memory object, and an access chain is
+ * address arithmetic; later passes move what they can into registers. A call translates the callee's
+ * body in place. Phis and return values pass through IR variables.
+ *
+ * Each file takes one family of instructions through a `translate_*` function, which returns false for
+ * an instruction that is not its own. What no family takes is refused by name.
+ */
+#ifndef ISA_TRANSLATE_TRANSLATOR_H
+#define ISA_TRANSLATE_TRANSLATOR_H
+
+#include "isa/lower/ir.h"
+#include "isa/spirv/names.h"
+
+enum {
+    MAX_VALUE_SCALARS = 1 << 20,
+    MAX_COMPONENTS = 16,
+    MAX_OBJECT_BYTES = INT32_MAX,
+    MAX_ARGUMENT_BYTES = 1 << 20
+};
+
+struct value {
+    const struct type *type;
+    struct ir_inst **parts; /* NULL for a module-level null or undefined value, until it is fetched */
+    bool undefined;
+    /* Of a pointer: its target with the layout that the way there gave it, and what it was before a cast. */
+    const struct type *target, *uncast_target;
+    uint32_t object; /* of a module-level variable */
+};
+
+struct translated_id {
+    struct type *type;
+    struct value *value;
+};
+
+struct translator {
+    struct ir *ir;
+    struct arena *arena;
+    struct program *program;
+    const ws_module *module;
+    struct translated_id *ids;
+    const struct spirv_inst *inst; /* being translated */
+    struct frame *frame;           /* of the function that holds it; NULL at module level */
+    uint32_t function, caller;     /* for places */
+    struct ir_block *prologue;     /* runs first; module-level variables are set up there */
+    uint32_t workgroup_size_id;    /* the constant that is the WorkgroupSize built-in, or 0 */
+};
+
+/* translator.c: operands and results of the current instruction. `index` counts words. */
+_Noreturn void invalid(const struct translator *t, const char *format, ...) PRINTF_LIKE(2);
+/* Takes the subject of "... is not implemented". */
+_Noreturn void unimplemented(const struct translator *t, const char *format, ...) PRINTF_LIKE(2);
+void move_to(struct translator *t, const struct spirv_inst *inst);
+void translate_instruction(struct translator *t);
+const struct type *type_by_id(const struct translator *t, uint32_t id);
+const struct type *result_type(const struct translator *t);
+const struct value *value_by_id(struct translator *t, uint32_t id);
+const struct value *operand(struct translator *t, uint32_t index);
+/* Scalar `index` of a value. A scalar stands for all components. */
+struct ir_inst *part(const struct translator *t, const struct value *value, uint32_t index);
+/* The first scalar of an operand. */
+struct ir_inst *scalar_operand(struct translator *t, uint32_t index);
+bool constant_operand(struct translator *t, uint32_t index, uint64_t *bits);
+struct value *new_value(struct translator *t, const struct type *type);
+/* Defines the instruction's result, and leaves its parts to be filled in. */
+struct value *new_result(struct translator *t);
+void define_id(struct translator *t, uint32_t id, struct value *value);
+void set_scalar_result(struct translator *t, struct ir_inst *scalar);
+bool result_has_decoration(const struct translator *t, SpvDecoration decoration);
+
+static inline uint32_t word(const struct translator *t, uint32_t index)
+{
+    return spirv_word(t->inst, index);
+}
+
+/* The size of the register that holds a scalar of the type. */
+static inline unsigned register_bits(const struct type *type)
+{
+    return type_scalar(type)->bits == 64 ? 64 : 32;
+}
+
+/* Narrow types are computed at 32 bits. `widen` reads a scalar as a number of that size, and `narrow`
+ * brings a number back to the type. `is_signed` matters only for integers. */
+struct ir_inst *widen(struct translator *t, const struct type *type, struct ir_inst *scalar, bool is_signed);
+struct ir_inst *narrow(struct translator *t, const struct type *type, struct ir_inst *number);
+/* Component `index` of operand `operand_index`, widened. */
+struct ir_inst *number_operand(struct translator *t, uint32_t operand_index, uint32_t index, bool is_signed);
+/* An integer of any width as one of `bits`, 32 or 64. */
+struct ir_inst *integer_as(struct translator *t, const struct type *type, struct ir_inst *scalar,
+                           unsigned bits, bool is_signed);
+struct ir_inst *float_constant(struct translator *t, unsigned size, double value);
+
+/* types.c */
+bool translate_type(struct translator *t);
+const struct type *runtime_array_of(struct translator *t, const struct type *element);
+/* Calls `visit` for each scalar of a type in order, with its offset in memory. */
+typedef void scalar_visitor(struct translator *t, const struct type *scalar, uint64_t offset, void *context);
+void visit_scalars(struct translator *t, const struct type *type, uint64_t offset, scalar_visitor *visit,
+                   void *context);
+
+/* constants.c */
+bool translate_constant(struct translator *t);
+/* A value of zeros, or of `undefined` instructions. */
+struct value *blank_value(struct translator *t, const struct type *type, bool undefined);
+
+/* variables.c */
+bool translate_variable(struct translator *t);
+uint32_t add_object(struct translator *t, struct object object);
+uint32_t add_private_object(struct translator *t, const char *name, uint32_t id, const struct type *type);
+struct parameter *add_parameter(struct translator *t, const char *name, ws_parameter_kind kind,
+                                const struct type *type, uint32_t id);
+/* Called at each reference to a module-level variable; the first sets it up. */
+void use_object(struct translator *t, uint32_t index);
+struct value *pointer_value(struct translator *t, const struct type *type, struct ir_inst *address);
+
+/* builtins.c */
+struct value *builtin_value(struct translator *t, SpvBuiltIn builtin, const struct type *type);
+struct ir_inst *lane_id(struct translator *t);
+struct ir_inst *local_size(struct translator *t, unsigned dimension);
+struct ir_inst *local_index(struct translator *t);
+/* Word `index` of the ballot that has the lanes below `count`. */
+struct ir_inst *lanes_below_word(struct translator *t, struct ir_inst *count, uint32_t index);
+
+/* control.c */
+bool translate_control(struct translator *t);
+/* Translates a function's body at the cursor, and returns its result. */
+struct value *inline_function(struct translator *t, uint32_t id, const struct value *const *arguments,
+                              uint32_t count);
+
+/* A loop that the translator makes: `for (index = start; index < end; index += step)`, unsigned. */
+struct counted_loop {
+    struct ir_inst *index, *step;
+    struct ir_block *header, *exit;
+    uint32_t variable;
+};
+struct counted_loop begin_loop(struct translator *t, struct ir_inst *start, struct ir_inst *end,
+                               struct ir_inst *step);
+void end_loop(struct translator *t, const struct counted_loop *loop);
+
+/* memory.c */
+struct address {
+    struct ir_inst *pointer;
+    enum space space;
+    uint16_t flags;
+};
+bool translate_memory(struct translator *t);
+const struct value *pointer_operand(struct translator *t, uint32_t index);
+struct address address_of(const struct translator *t, const struct value *pointer);
+struct ir_inst *index_pointer(struct translator *t, struct ir_inst *pointer, const struct value *index,
+                              uint64_t stride);
+struct value *load_value(struct translator *t, struct address address, const struct type *layout);
+void store_value(struct translator *t, struct address address, const struct type *layout,
+                 const struct value *value);
+
+/* convert.c */
+bool translate_conversion(struct translator *t);
+/* The same bits as another type. */
+struct value *bitcast_value(struct translator *t, const struct value *value, const struct type *type);
+
+/* sync.c: barriers, fences and atomics */
+bool translate_sync(struct translator *t);
+enum scope scope_operand(struct translator *t, uint32_t index);
+
+bool translate_composite(struct translator *t);
+bool translate_arithmetic(struct translator *t);
+bool translate_group(struct translator *t);
+bool translate_image(struct translator *t);
+bool translate_extended(struct translator *t);
+
+#endif
