@@ -1,0 +1,3 @@
+#include "sim/options.h"
+
+const struct option check_option_table[] = {{0}};

@@ -1,0 +1,169 @@
+#include "sim/findings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FINDINGS = 1000 };
+
+const char *finding_kind_name(enum finding_kind kind)
+{
+    static const char *const names[] = {
+#define X(name, spelling) spelling,
+        FINDING_KINDS(X)
+#undef X
+    };
+    return names[kind];
+}
+
+static const char *file_of(const struct program *program, const struct spirv_inst *inst)
+{
+    return inst && inst->file ? inst->file->path : program->module->name;
+}
+
+static uint32_t word_of(const struct program *program, const struct spirv_inst *inst)
+{
+    return (uint32_t)(inst->words - program->module->words);
+}
+
+static bool is_at(const struct location *location, const struct program *program,
+                  const struct spirv_inst *inst)
+{
+    if (!inst || !location->word)
+        return !inst && !location->word;
+    return (inst->line ? location->line == inst->line : location->word == word_of(program, inst)) &&
+           location->file && !strcmp(location->file, file_of(program, inst));
+}
+
+static void locate(struct location *location, const struct program *program, const struct spirv_inst *inst)
+{
+    size_t length;
+    const char *line = inst->file ? text_line(inst->file->text, inst->line, &length) : NULL;
+
+    if (!location->file)
+        location->file = strdup(file_of(program, inst));
+    location->line = inst->line;
+    location->column = inst->column;
+    location->word = word_of(program, inst);
+    location->source = line ? strndup(line, length) : NULL;
+}
+
+struct finding *findings_add(struct findings *findings, enum finding_kind kind, const char *file,
+                             uint32_t line)
+{
+    if (!findings->items)
+        findings->items = (struct finding **)calloc(MAX_FINDINGS, sizeof(struct finding *));
+    struct finding *finding =
+        findings->items && findings->count < MAX_FINDINGS ? calloc(1, sizeof *finding) : NULL;
+    if (!finding) {
+        findings->dropped += kind != FINDING_ADVICE;
+        return NULL;
+    }
+    *finding = (struct finding){.kind = kind, .at = {.file = strdup(file), .line = line}, .count = 1};
+    return findings->items[findings->count++] = finding;
+}
+
+struct finding *findings_note(struct findings *findings, const struct program *program,
+                              enum finding_kind kind, uint32_t place, uint32_t related_place)
+{
+    const struct spirv_inst *first = program_source(program, place),
+                            *second = program_source(program, related_place);
+
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding *known = findings->items[i];
+        if (known->kind == kind &&
+            ((is_at(&known->at, program, first) && is_at(&known->related, program, second)) ||
+             (is_at(&known->at, program, second) && is_at(&known->related, program, first)))) {
+            known->count++;
+            known->widths |= program->lowering.width;
+            return NULL;
+        }
+    }
+    struct finding *finding = findings_add(findings, kind, file_of(program, first), 0);
+    if (!finding)
+        return NULL;
+    finding->widths = program->lowering.width;
+    if (first)
+        locate(&finding->at, program, first);
+    if (second)
+        locate(&finding->related, program, second);
+    return finding;
+}
+
+bool findings_have_error(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (finding_is_error(findings->items[i]))
+            return true;
+    return findings->dropped;
+}
+
+static void set_text(json_t *object, const char *key, const struct text *text)
+{
+    if (text->length)
+        json_object_set_new(object, key, json_text(text_view(text)));
+}
+
+static json_t *with_location(json_t *object, const struct location *location)
+{
+    json_object_set_new(object, "file", json_text(location->file));
+    json_object_set_new(object, "line", json_integer(location->line));
+    if (location->column)
+        json_object_set_new(object, "column", json_integer(location->column));
+    if (location->word)
+        json_object_set_new(object, "spirv_word", json_integer(location->word));
+    if (location->source)
+        json_object_set_new(object, "source", json_text(location->source));
+    set_text(object, "label", &location->label);
+    return object;
+}
+
+static json_t *finding_json(const struct finding *finding)
+{
+    json_t *object = json_pack("{ssss}", "kind", finding_kind_name(finding->kind), "severity",
+                               finding_is_error(finding) ? "error" : "warning");
+    json_t *widths = json_array(), *related = json_array();
+
+    with_location(object, &finding->at);
+    json_object_set_new(object, "message", json_text(text_view(&finding->message)));
+    set_text(object, "hint", &finding->hint);
+    set_text(object, "variable", &finding->variable);
+    json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
+    for (unsigned width = 1; width <= MAX_LANES; width *= 2)
+        if (finding->widths & width)
+            json_array_append_new(widths, json_integer(width));
+    json_object_set_new(object, "waves", widths);
+    if (finding->related.file)
+        json_array_append_new(related, with_location(json_object(), &finding->related));
+    json_object_set_new(object, "related", related);
+    return object;
+}
+
+json_t *findings_json(const struct findings *findings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < findings->count; i++)
+        json_array_append_new(list, finding_json(findings->items[i]));
+    return list;
+}
+
+static void location_free(struct location *location)
+{
+    free(location->file);
+    free(location->source);
+    text_free(&location->label);
+}
+
+void findings_free(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding *finding = findings->items[i];
+        location_free(&finding->at);
+        location_free(&finding->related);
+        text_free(&finding->message);
+        text_free(&finding->hint);
+        text_free(&finding->variable);
+        free(finding);
+    }
+    free((void *)findings->items);
+    *findings = (struct findings){0};
+}

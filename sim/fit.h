@@ -1,0 +1,16 @@
+/* Whether a dispatch fits its device, and how. */
+#ifndef SIM_FIT_H
+#define SIM_FIT_H
+
+#include "sim/dispatch.h"
+#include "sim/options.h"
+
+struct fit {
+    const struct program *program; /* lowered at the width to run at */
+    uint32_t resident_groups;      /* on the whole device */
+};
+
+/* A dispatch that is incomplete or does not fit is refused with the reason, and with what would fit. */
+bool fit_dispatch(const ws_dispatch *dispatch, const ws_options *options, struct fit *fit, ws_error *error);
+
+#endif

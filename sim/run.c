@@ -1,0 +1,61 @@
+#include "sim/run.h"
+
+#include "sim/fit.h"
+#include "sim/schedule.h"
+#include "sim/timing/timing.h"
+
+/* Results and findings always come from this run, whatever the mode, so the modes cannot disagree. */
+static bool execute(const ws_dispatch *dispatch, const ws_options *options, const struct fit *fit,
+                    ws_report *report, ws_error *error)
+{
+    struct machine *machine = machine_create(dispatch, fit->program, &report->findings, error);
+    struct schedule schedule;
+    if (!machine)
+        return false;
+
+    if (schedule_start(
+            &schedule, machine,
+            (struct schedule_settings){options->schedule_seed, options->step_limit, fit->resident_groups}))
+        for (struct wave *wave; (wave = schedule_next(&schedule));)
+            wave_run(wave);
+    schedule_stop(&schedule);
+
+    report->finished = !schedule.hung;
+    report_set(report, "groups", json_integer((json_int_t)machine->group_count));
+    report_set(report, "waves_per_group", json_integer(machine->waves_per_group));
+    report_set(report, "lds_bytes", json_integer(machine->lds_bytes));
+    report_set(report, "instructions", json_integer((json_int_t)schedule.steps));
+    text_append(&report->printed, text_view(&machine->printed), machine->printed.length);
+    bool out_of_memory = machine->out_of_memory || machine->printed.failed;
+    machine_destroy(machine);
+    return !out_of_memory || error_out_of_memory(error);
+}
+
+bool run_dispatch(const ws_dispatch *dispatch, const ws_options *options, ws_report *report, ws_error *error)
+{
+    struct fit fit;
+    if (!fit_dispatch(dispatch, options, &fit, error))
+        return false;
+
+    report_set(report, "kernel", json_text(fit.program->lowering.entry->name));
+    report_set(report, "device", json_text(options->device->name));
+    report_set(report, "wave", json_integer(fit.program->lowering.width));
+    report_set(report, "mode", json_string(mode_name(options->mode)));
+    if (options->mode != MODE_TIMED)
+        return execute(dispatch, options, &fit, report, error);
+
+    struct timing *timing = timing_prepare(dispatch, options, &fit, error);
+    bool ran = timing && execute(dispatch, options, &fit, report, error) &&
+               (!report->finished || timing_run(timing, report, error));
+    timing_free(timing);
+    return ran;
+}
+
+ws_report *ws_dispatch_run(const ws_dispatch *dispatch, const ws_options *options, ws_error *error)
+{
+    ws_report *report = report_create(error);
+    if (report && run_dispatch(dispatch, options, report, error))
+        return report;
+    ws_report_free(report);
+    return NULL;
+}

@@ -1,0 +1,270 @@
+#include "sim/schedule.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SLICE_STEPS = 2048,            /* that a wave runs before it gives way */
+    SUSPICIOUS_STEPS = 1 << 18,    /* without a workgroup ending, before repeated states are looked for */
+    DEFAULT_GROUP_STEPS = 1 << 28, /* the default step limit, which a workgroup's waves share */
+    DEFAULT_WAVE_STEPS = 1 << 27,
+};
+
+static uint64_t next_random(struct schedule *schedule)
+{
+    schedule->random += UINT64_C(0x9e3779b97f4a7c15);
+    return hash_mix(hash_mix(0, schedule->random), 0) >> 16;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+static struct permutation choose_order(struct schedule *schedule, uint64_t count)
+{
+    if (schedule->settings.seed == SEED_IN_ORDER || count < 2)
+        return (struct permutation){count, 0, 1};
+    if (schedule->settings.seed == SEED_REVERSED)
+        return (struct permutation){count, count - 1, count - 1};
+
+    struct permutation order = {count, next_random(schedule) % count, 0};
+    do
+        order.step = next_random(schedule) % count;
+    while (common_divisor(order.step, count) != 1);
+    return order;
+}
+
+static uint64_t permuted(const struct permutation *order, uint64_t position)
+{
+    return order->step == 1 && !order->start ? position
+                                             : (order->start + position * order->step) % order->count;
+}
+
+bool schedule_start(struct schedule *schedule, struct machine *machine, struct schedule_settings settings)
+{
+    /* A wider wave's instruction takes longer, and the default should end an endless loop in seconds. */
+    if (!settings.step_limit)
+        settings.step_limit = MIN(DEFAULT_WAVE_STEPS, DEFAULT_GROUP_STEPS / machine->waves_per_group) /
+                              divide_up(machine->width, 32);
+    settings.resident_groups = (uint32_t)MAX(1, MIN(settings.resident_groups, machine->group_count));
+
+    *schedule = (struct schedule){.machine = machine, .settings = settings, .random = settings.seed};
+    schedule->group_order = choose_order(schedule, machine->group_count);
+    schedule->wave_order = choose_order(schedule, machine->waves_per_group);
+    schedule->groups = (struct workgroup **)calloc(settings.resident_groups, sizeof(struct workgroup *));
+    machine->out_of_memory |= !schedule->groups;
+    return schedule->groups;
+}
+
+void schedule_stop(struct schedule *schedule)
+{
+    for (uint32_t i = 0; i < schedule->made; i++)
+        workgroup_destroy(schedule->groups[i]);
+    free((void *)schedule->groups);
+    schedule->groups = NULL;
+    schedule->made = schedule->resident = 0;
+}
+
+static void begin_turn(struct schedule *schedule, uint32_t group)
+{
+    schedule->current = group;
+    schedule->next_wave = 0;
+    schedule->turn_steps = 0;
+    schedule->turn_polled = false;
+}
+
+static bool admit(struct schedule *schedule)
+{
+    if (schedule->admitted == schedule->machine->group_count ||
+        schedule->resident == schedule->settings.resident_groups)
+        return false;
+    if (schedule->resident == schedule->made) {
+        schedule->groups[schedule->made] = workgroup_create(schedule->machine);
+        if (!schedule->groups[schedule->made])
+            return false;
+        schedule->made++;
+    }
+    workgroup_begin(schedule->groups[schedule->resident],
+                    permuted(&schedule->group_order, schedule->admitted++));
+    begin_turn(schedule, schedule->resident++);
+    schedule->rounds_to_remember = 0;
+    return true;
+}
+
+static void retire_current(struct schedule *schedule)
+{
+    struct workgroup **at = &schedule->groups[schedule->current], *ended = *at;
+
+    memmove((void *)at, (void *)(at + 1),
+            (--schedule->resident - schedule->current) * sizeof(struct workgroup *));
+    schedule->groups[schedule->resident] = ended;
+    schedule->stalled_steps = schedule->rounds_to_remember = 0;
+    begin_turn(schedule, schedule->current < schedule->resident ? schedule->current : 0);
+}
+
+static uint64_t hash_bytes(uint64_t hash, const uint8_t *bytes, size_t size)
+{
+    /* A workgroup's parts are padded, so whole words can be read. */
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        hash = hash_mix(hash, word);
+    }
+    return hash;
+}
+
+static uint64_t hash_state(const struct schedule *schedule)
+{
+    const struct machine *machine = schedule->machine;
+    uint64_t hash = machine->global_changes;
+
+    for (uint32_t i = 0; i < schedule->resident; i++) {
+        const struct workgroup *group = schedule->groups[i];
+        hash = hash_bytes(hash, group->lds, machine->lds_bytes);
+        for (const struct wave *wave = group->waves; wave < group->waves + machine->waves_per_group; wave++) {
+            hash = hash_mix(hash_mix(hash_mix(hash, wave->pc), (uint64_t)wave->lanes.active),
+                            (uint64_t)(wave->lanes.active >> 64));
+            hash = hash_bytes(hash, wave->lanes.registers, machine->program->register_bytes);
+            hash = hash_bytes(hash, wave->private_memory,
+                              (size_t)machine->width * machine->program->private_bytes);
+        }
+    }
+    return hash;
+}
+
+static bool state_repeats(struct schedule *schedule)
+{
+    if (schedule->stalled_steps < SUSPICIOUS_STEPS)
+        return false;
+    uint64_t state = hash_state(schedule);
+    if (schedule->rounds_to_remember && state == schedule->remembered_state)
+        return true;
+    if (++schedule->rounds_since >= schedule->rounds_to_remember) {
+        schedule->remembered_state = state;
+        schedule->rounds_since = 0;
+        schedule->rounds_to_remember = 2 * schedule->rounds_to_remember + 1;
+    }
+    return false;
+}
+
+/* A wave stops at the top of its loop, where the first instructions may have no line of their own. */
+static uint32_t place_near(const struct program *program, uint32_t pc)
+{
+    for (uint32_t at = pc; at < program->code.count && at < pc + 16; at++) {
+        const struct spirv_inst *source = program_source(program, program->code.items[at].place);
+        if (source && source->line)
+            return program->code.items[at].place;
+    }
+    return program->code.items[pc].place;
+}
+
+static void report_hang(struct schedule *schedule, const struct wave *wave, bool proved)
+{
+    struct machine *machine = schedule->machine;
+    struct finding *finding = findings_note(machine->findings, machine->program, FINDING_HANG,
+                                            place_near(machine->program, wave->pc), 0);
+    uint64_t outside = machine->group_count - schedule->admitted;
+
+    schedule->hung = true;
+    if (!finding)
+        return;
+    text_wave_lanes(&finding->message, wave, wave->lanes.active);
+    if (proved)
+        text_printf(&finding->message,
+                    " will loop here for ever: the resident waves only repeat an earlier state");
+    else
+        text_printf(&finding->message,
+                    " had not left this loop at the step limit, after %" PRIu64 " instructions", wave->steps);
+
+    if (wave->pending_count && wave->polled) {
+        text_lanes(&finding->hint, wave->present & ~wave->lanes.active);
+        text_printf(&finding->hint, " cannot go on until these lanes leave the loop; if one holds a lock, "
+                                    "take and release it within one trip of the loop");
+    } else if (schedule->resident > 1 && outside) {
+        text_printf(&finding->hint,
+                    "the device holds %u workgroups at once, and the other %" PRIu64
+                    " cannot start until one ends; "
+                    "split the work into two dispatches instead of waiting",
+                    schedule->resident, outside);
+    } else if (!proved) {
+        text_printf(&finding->hint, "if the loop does end, raise --step-limit");
+    }
+}
+
+/* The wave that has run longest is the one in the loop; others may only be waiting for it. */
+static const struct wave *busiest_wave(const struct schedule *schedule)
+{
+    const struct workgroup *group = schedule->groups[0];
+    const struct wave *busiest = NULL;
+
+    for (const struct wave *wave = group->waves; wave < group->waves + schedule->machine->waves_per_group;
+         wave++)
+        if (wave->state != WAVE_DONE && (!busiest || wave->steps > busiest->steps))
+            busiest = wave;
+    return busiest;
+}
+
+static void end_turn(struct schedule *schedule)
+{
+    if (schedule->current + 1 < schedule->resident) {
+        begin_turn(schedule, schedule->current + 1);
+        return;
+    }
+    if (schedule->turn_polled && admit(schedule))
+        return;
+    bool repeats = state_repeats(schedule);
+    if (repeats && admit(schedule)) {
+        schedule->turn_polled = true;
+        return;
+    }
+    /* Workgroups that wait for each other share one's limit, or thousands of them would take hours. */
+    bool spent = schedule->resident > 1 &&
+                 schedule->stalled_steps / schedule->machine->waves_per_group > schedule->settings.step_limit;
+    if (repeats || spent)
+        report_hang(schedule, busiest_wave(schedule), repeats);
+    begin_turn(schedule, 0);
+}
+
+static void account(struct schedule *schedule, struct wave *wave)
+{
+    uint64_t steps = wave->steps - schedule->steps_at_start;
+
+    schedule->steps += steps;
+    schedule->turn_steps += steps;
+    schedule->stalled_steps += steps;
+    schedule->turn_polled |= wave->polled;
+    if (wave->steps > schedule->settings.step_limit && wave->state != WAVE_DONE)
+        report_hang(schedule, wave, false);
+    else if (workgroup_is_done(wave->group))
+        retire_current(schedule);
+}
+
+struct wave *schedule_next(struct schedule *schedule)
+{
+    const struct machine *machine = schedule->machine;
+
+    if (schedule->running)
+        account(schedule, schedule->running);
+    schedule->running = NULL;
+    while (!schedule->hung && !machine->out_of_memory && (schedule->resident || admit(schedule))) {
+        if (schedule->next_wave == machine->waves_per_group) {
+            schedule->next_wave = 0;
+            if (schedule->settings.seed > SEED_REVERSED)
+                schedule->wave_order = choose_order(schedule, machine->waves_per_group);
+            if (schedule->turn_steps >= SLICE_STEPS)
+                end_turn(schedule);
+            continue;
+        }
+        struct wave *wave = &schedule->groups[schedule->current]
+                                 ->waves[permuted(&schedule->wave_order, schedule->next_wave++)];
+        if (wave->state == WAVE_READY) {
+            wave->deadline = wave->steps + SLICE_STEPS;
+            wave->polled = false;
+            schedule->steps_at_start = wave->steps;
+            return schedule->running = wave;
+        }
+    }
+    return NULL;
+}

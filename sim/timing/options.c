@@ -1,0 +1,3 @@
+#include "sim/options.h"
+
+const struct option timing_option_table[] = {{0}};

@@ -1,0 +1,3 @@
+#include "sim/options.h"
+
+const struct option trace_option_table[] = {{0}};
