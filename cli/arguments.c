@@ -1,0 +1,81 @@
+/* Flags are `--name value` or `--name=value`, in any order among the operands. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+static const struct flag *find_flag(const struct command *command, const char *argument, ws_error *error)
+{
+    const char *name = argument + strspn(argument, "-");
+    size_t length = strcspn(name, "=");
+    struct nearest nearest = {.wrong = name};
+
+    for (const struct flag *flag = command->flags; flag->name; flag++) {
+        if (name == argument + 2 && strlen(flag->name) == length && !strncmp(flag->name, name, length))
+            return flag;
+        nearest_offer(&nearest, flag->name);
+    }
+    error_set(error, WS_BAD_INPUT, "%s has no flag %.*s; the nearest is --%s", command->name,
+              (int)strcspn(argument, "="), argument, nearest.name);
+    return NULL;
+}
+
+static bool apply(struct invocation *invocation, const struct flag *flag, const char *value, ws_error *error)
+{
+    if (!flag->value != !value)
+        return error_set(error, WS_BAD_INPUT, value ? "--%s takes no value" : "--%s needs a value: %s",
+                         flag->name, flag->value);
+    invocation->settings[invocation->setting_count++] = (struct setting){flag, value ? value : ""};
+    if (!flag->is_option || ws_options_set(invocation->options, flag->name, value ? value : "on", error))
+        return true;
+    error_prefix(error, "--%s: ", flag->name);
+    return false;
+}
+
+bool parse_arguments(struct invocation *invocation, int count, char **arguments, ws_error *error)
+{
+    const struct command *command = invocation->command;
+    bool flags_ended = false;
+
+    invocation->operands = (char **)calloc((size_t)count + 1, sizeof(char *));
+    invocation->settings = calloc((size_t)count + 1, sizeof(struct setting));
+    if (!invocation->operands || !invocation->settings)
+        return error_out_of_memory(error);
+    invocation->options = ws_options_create(error);
+    if (!invocation->options)
+        return false;
+
+    for (int i = 0; i < count; i++) {
+        if (flags_ended || arguments[i][0] != '-' || !arguments[i][1]) {
+            invocation->operands[invocation->operand_count++] = arguments[i];
+        } else if (!strcmp(arguments[i], "--")) {
+            flags_ended = true;
+        } else {
+            const struct flag *flag = find_flag(command, arguments[i], error);
+            const char *equals = strchr(arguments[i], '=');
+            if (!flag || !apply(invocation, flag,
+                                equals                         ? equals + 1
+                                : flag->value && i + 1 < count ? arguments[++i]
+                                                               : NULL,
+                                error))
+                return false;
+        }
+    }
+    if (invocation->operand_count > command->most_operands)
+        return error_set(error, WS_BAD_INPUT, "'%s' is one operand too many; usage: wavestep %s [FLAGS] %s",
+                         invocation->operands[command->most_operands], command->name, command->operands);
+    if (invocation->operand_count < command->least_operands)
+        return error_set(error, WS_BAD_INPUT, "an operand is missing; usage: wavestep %s [FLAGS] %s",
+                         command->name, command->operands);
+    return true;
+}
+
+const char *flag_value(const struct invocation *invocation, const char *name)
+{
+    for (int i = invocation->setting_count; i--;)
+        if (!strcmp(invocation->settings[i].flag->name, name))
+            return invocation->settings[i].value;
+    return NULL;
+}

@@ -1,0 +1,382 @@
+/* Binds a launch file's `args` to one dispatch. */
+#include <string.h>
+
+#include "launch/entry.h"
+
+struct buffer_binding {
+    size_t parameter;
+    uint32_t element;
+    struct launch_buffer *home;
+    const struct node *node;
+    bool by_member;
+};
+
+struct binder {
+    ws_launch *launch;
+    struct launch_step *step;
+    struct arena *arena;
+    struct guard *guard;
+    const struct program *interface;
+    VEC(const struct node *) entries;
+    VEC(struct buffer_binding) bindings;
+};
+
+static void check(struct binder *binder, const struct node *node, bool succeeded)
+{
+    if (!succeeded)
+        launch_fail_at(binder->launch, node);
+}
+
+static struct match match_of(const struct binder *binder, const struct node *entry)
+{
+    return match_entry(binder->guard, binder->interface, entry);
+}
+
+static _Noreturn void fail_unknown(struct guard *guard, const struct node *entry,
+                                   const struct nearest *nearest)
+{
+    static const char *const selectors[] = {"binding", "arg", "spec_id", "push_offset"};
+
+    for (size_t i = 0; i < COUNT_OF(selectors); i++)
+        if (node_get(entry, selectors[i]))
+            node_fail(guard, entry, "the kernel has nothing with %s %s; `wavestep inspect` lists what it has",
+                      selectors[i], node_get(entry, selectors[i])->text);
+    if (!nearest->name)
+        node_fail(guard, entry, "the kernel has no names, so '%s' needs `binding:`, `arg:` or `spec_id:`",
+                  entry->key);
+    node_fail(guard, entry, "the kernel has no argument '%s'; the nearest is '%s'", entry->key,
+              nearest->name);
+}
+
+/* The file's own `args` serve every dispatch that has a use for them; a dispatch's must all be known to it.
+ */
+static void collect_entries(struct binder *binder)
+{
+    const struct node *own = node_get(binder->step->node, "args"),
+                      *shared = node_get(binder->launch->root, "args");
+
+    if (own) {
+        node_expect(binder->guard, own, NODE_MAP);
+        foreach_item(entry, &own->children) {
+            struct nearest nearest = {.wrong = entry->key};
+            if (!match_of(binder, entry).parameter) {
+                offer_parameter_names(binder->interface, &nearest);
+                fail_unknown(binder->guard, entry, &nearest);
+            }
+            *vec_push(binder->arena, &binder->entries) = entry;
+        }
+    }
+    if (shared && shared != own) {
+        node_expect(binder->guard, shared, NODE_MAP);
+        foreach_item(entry, &shared->children)
+            if (!node_get(own, entry->key) && match_of(binder, entry).parameter)
+                *vec_push(binder->arena, &binder->entries) = entry;
+    }
+}
+
+void launch_check_all_arguments_used(ws_launch *launch)
+{
+    const struct node *shared = node_get(launch->root, "args");
+    if (!shared)
+        return;
+    foreach_item(entry, &shared->children) {
+        struct nearest nearest = {.wrong = entry->key};
+        bool used = false;
+        foreach_item(argument, &launch->arguments)
+            used |= (*argument)->node == entry;
+        foreach_item(step, &launch->steps)
+            used |= match_entry(launch->arena.guard, step->kernel->interface, entry).parameter != NULL;
+        if (used)
+            continue;
+        foreach_item(step, &launch->steps)
+            offer_parameter_names(step->kernel->interface, &nearest);
+        fail_unknown(launch->arena.guard, entry, &nearest);
+    }
+}
+
+static void create_kernel(struct binder *binder, const ws_constant *constants, size_t count)
+{
+    const struct node *entry = step_key(binder->launch, binder->step, "entry");
+    struct launch_step *step = binder->step;
+
+    ws_kernel_free(step->kernel);
+    step->kernel = NULL;
+    step->kernel = ws_kernel_create(step->module, entry ? node_text(binder->guard, entry) : NULL, constants,
+                                    count, binder->guard->error);
+    check(binder, entry ? entry : step_key(binder->launch, step, "kernel"), step->kernel);
+    binder->interface = step->kernel->interface;
+}
+
+static void specialize(struct binder *binder)
+{
+    VEC(ws_constant) constants = {0};
+    const struct node *local = step_key(binder->launch, binder->step, "local");
+    uint32_t size[3];
+
+    if (local)
+        read_extent(binder->guard, local, size);
+    for (unsigned i = 0; local && i < 3; i++)
+        if (binder->interface->local_spec_id[i] >= 0)
+            *vec_push(binder->arena, &constants) =
+                (ws_constant){(uint32_t)binder->interface->local_spec_id[i], size[i]};
+    foreach_item(entry, &binder->entries) {
+        struct match match = match_of(binder, *entry);
+        const struct parameter *parameter = match.parameter;
+        if (parameter->info.spec_id < 0)
+            continue;
+        uint64_t bits =
+            parameter->info.kind == WS_PARAMETER_LOCAL
+                ? divide_up(entry_local_bytes(binder->arena, &match, *entry), MAX(parameter->type->stride, 1))
+                : number_load(parameter_number_type(binder->interface, parameter, parameter->type),
+                              entry_value_bytes(binder->arena, &match, *entry, parameter->type), 0);
+        *vec_push(binder->arena, &constants) = (ws_constant){(uint32_t)parameter->info.spec_id, bits};
+    }
+    if (constants.count)
+        create_kernel(binder, constants.items, constants.count);
+}
+
+static void set_value(struct binder *binder, size_t index, const struct node *entry, const uint8_t *bytes)
+{
+    if (binder->step->dispatch->has_value[index])
+        node_fail(binder->guard, entry, "'%s' sets a value that an earlier entry has set", entry->key);
+    check(binder, entry,
+          ws_dispatch_set_value(binder->step->dispatch, index, bytes,
+                                binder->interface->parameters.items[index].info.size, binder->guard->error));
+}
+
+static void bind_push_block(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    const struct object *block = binder->interface->objects.items;
+    while (block->id != match->parameter->id)
+        block++;
+    const uint8_t *bytes = entry_value_bytes(binder->arena, match, entry, block->type);
+    for (size_t i = 0; i < block->type->count; i++)
+        set_value(binder, match->index + i, entry, bytes + block->type->members[i].offset);
+}
+
+static struct buffer_binding *find_binding(const struct binder *binder, size_t parameter, uint32_t element)
+{
+    foreach_item(binding, &binder->bindings)
+        if (binding->parameter == parameter && binding->element == element)
+            return binding;
+    return NULL;
+}
+
+/* `use: NAME` stands for that entry of the file's `args`. */
+static const struct node *defining_entry(const struct binder *binder, const struct node *entry)
+{
+    const struct node *use = node_get(entry, "use"), *shared = node_get(binder->launch->root, "args");
+    if (!use)
+        return entry;
+
+    node_check_keys(binder->guard, entry, (const char *const[]){"use", SELECTOR_KEYS, NULL});
+    const struct node *target = node_get(shared, node_text(binder->guard, use));
+    if (!target || node_get(target, "use"))
+        node_fail(binder->guard, use, "the file's `args` define no buffer '%s'", use->text);
+    return target;
+}
+
+static struct argument *argument_for(struct binder *binder, const struct match *match,
+                                     const struct node *entry, struct launch_buffer *home)
+{
+    ws_launch *launch = binder->launch;
+
+    foreach_item(known, &launch->arguments)
+        if ((*known)->node == entry)
+            return *known;
+    if (!home) {
+        home = ARENA_NEW(binder->arena, struct launch_buffer, 1);
+        *vec_push(binder->arena, &launch->buffers) = home;
+    }
+    struct argument argument = {
+        .name = entry->key,
+        .node = entry,
+        .home = home,
+        .offset = match->member ? match->member->offset : 0,
+        .contents = entry_contents(binder->arena, match, entry,
+                                   match->member ? match->member->type : match->parameter->type)};
+    size_t end = argument.offset + contents_bytes(&argument.contents);
+    foreach_item(known, &launch->arguments)
+        if ((*known)->home == home && (*known)->offset < end &&
+            argument.offset < (*known)->offset + contents_bytes(&(*known)->contents))
+            node_fail(binder->guard, entry, "'%s' overlaps '%s', which is in the same buffer", entry->key,
+                      (*known)->name);
+    if (home->buffer || end > MAX_DATA_BYTES)
+        node_fail(binder->guard, entry,
+                  home->buffer ? "'%s' must be given with the first dispatch that uses its buffer"
+                               : "'%s' is above the limit of 4 GiB",
+                  entry->key);
+    home->size = MAX(home->size, end);
+    return *vec_push(binder->arena, &launch->arguments) =
+               arena_copy(binder->arena, &argument, sizeof argument);
+}
+
+static void add_buffer(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    const struct node *element_node = node_get(entry, "element");
+    uint32_t element = element_node ? (uint32_t)node_unsigned(binder->guard, element_node, 0,
+                                                              match->parameter->info.elements - 1)
+                                    : 0;
+    const struct buffer_binding *earlier = find_binding(binder, match->index, element);
+
+    if (earlier && !(earlier->by_member && match->member))
+        node_fail(binder->guard, entry, "'%s' is the same buffer as '%s' on line %u", entry->key,
+                  earlier->node->key, earlier->node->line);
+    struct launch_buffer *home =
+        argument_for(binder, match, defining_entry(binder, entry), earlier ? earlier->home : NULL)->home;
+    if (!earlier)
+        *vec_push(binder->arena, &binder->bindings) =
+            (struct buffer_binding){match->index, element, home, entry, match->member};
+}
+
+static void bind_entry(struct binder *binder, const struct node *entry)
+{
+    struct match match = match_of(binder, entry);
+    const struct parameter *parameter = match.parameter;
+
+    if (parameter->info.spec_id >= 0)
+        return;
+    if (match.whole_push_block)
+        bind_push_block(binder, &match, entry);
+    else if (parameter->info.kind == WS_PARAMETER_VALUE)
+        set_value(binder, match.index, entry,
+                  entry_value_bytes(binder->arena, &match, entry, parameter->type));
+    else if (parameter->info.kind == WS_PARAMETER_LOCAL)
+        check(binder, entry,
+              ws_dispatch_set_local(binder->step->dispatch, match.index,
+                                    entry_local_bytes(binder->arena, &match, entry), binder->guard->error));
+    else if (parameter->info.kind == WS_PARAMETER_BUFFER)
+        add_buffer(binder, &match, entry);
+    else
+        guard_fail(binder->guard, WS_UNIMPLEMENTED, "%s:%u: images and samplers are not implemented",
+                   entry->file, entry->line);
+}
+
+static bool is_member_given(const struct binder *binder, const struct launch_buffer *home,
+                            const struct member *member)
+{
+    foreach_item(each, &binder->launch->arguments)
+        if ((*each)->home == home && (*each)->offset <= member->offset &&
+            member->offset <= (*each)->offset + MAX(contents_bytes(&(*each)->contents), 1) - 1)
+            return true;
+    return false;
+}
+
+/* Members that the launch leaves out start as zeros, unless the kernel could only read them. */
+static void complete_members(struct binder *binder, const struct buffer_binding *binding)
+{
+    const struct parameter *parameter = &binder->interface->parameters.items[binding->parameter];
+
+    for (uint32_t i = 0; binding->by_member && !binding->home->buffer && i < parameter->type->count; i++) {
+        const struct member *member = &parameter->type->members[i];
+        if (is_member_given(binder, binding->home, member))
+            continue;
+        if (parameter->info.read_only || has_runtime_array(member->type))
+            node_fail(binder->guard, binding->node,
+                      "'%s' is missing from args; it is in the same block as '%s'", member->name,
+                      binding->node->key);
+        binding->home->size = MAX(binding->home->size, member->offset + member->type->size);
+    }
+}
+
+static void attach(struct binder *binder, size_t parameter, const struct buffer_binding *binding)
+{
+    struct launch_buffer *home = binding->home;
+
+    if (!home->buffer)
+        home->buffer = ws_buffer_create(NULL, home->size, binder->guard->error);
+    check(binder, binding->node,
+          home->buffer && ws_dispatch_set_buffer(binder->step->dispatch, parameter, binding->element,
+                                                 home->buffer, 0, home->size, binder->guard->error));
+}
+
+/* GLSL may declare one binding as several blocks. HLSL's registers t0 and u0 only look like that. */
+static bool attach_as_alias(struct binder *binder, size_t index)
+{
+    const struct parameter *parameters = binder->interface->parameters.items;
+    const ws_parameter *own = &parameters[index].info;
+    bool attached = false;
+
+    foreach_item(inst, &binder->interface->module->insts)
+        if (inst->opcode == SpvOpSource && spirv_word(inst, 1) == SpvSourceLanguageHLSL)
+            return false;
+    foreach_item(binding, &binder->bindings) {
+        const ws_parameter *other = &parameters[binding->parameter].info;
+        if (own->kind == WS_PARAMETER_BUFFER && own->binding >= 0 && own->binding == other->binding &&
+            own->set == other->set) {
+            attach(binder, index, binding);
+            attached = true;
+        }
+    }
+    return attached;
+}
+
+/* Kernels often share a block of push constants and read only some. */
+static bool is_push_constant_read(struct binder *binder, const struct parameter *parameter)
+{
+    const struct program *program = kernel_program(binder->step->kernel, 32, true, binder->guard->error);
+    int64_t start = (int64_t)sizeof(struct grid_constants) + parameter->info.offset;
+
+    check(binder, binder->step->node, program);
+    foreach_item(inst, &program->code) {
+        if (inst->op == OP_argument && inst->detail.imm >= start &&
+            inst->detail.imm < start + parameter->info.size)
+            return true;
+        if (inst->op == OP_load && inst->detail.space == SPACE_CONSTANT)
+            return true;
+    }
+    return false;
+}
+
+static _Noreturn void fail_missing(struct binder *binder, const struct parameter *parameter)
+{
+    const struct node *args = step_key(binder->launch, binder->step, "args"),
+                      *at = args ? args : binder->step->node;
+    const ws_parameter *info = &parameter->info;
+
+    if (*parameter_key(parameter))
+        node_fail(binder->guard, at, "the kernel's argument '%s' is missing from args",
+                  parameter_key(parameter));
+    if (info->position >= 0)
+        node_fail(binder->guard, at, "args has no entry with `arg: %d`", info->position);
+    if (info->binding >= 0)
+        node_fail(binder->guard, at, "args has no entry with `binding: %d, set: %d`", info->binding,
+                  info->set);
+    node_fail(binder->guard, at, "args has no entry with `push_offset: %u`, for the push constant there",
+              info->offset);
+}
+
+static void supply_the_rest(struct binder *binder)
+{
+    const ws_dispatch *dispatch = binder->step->dispatch;
+
+    for (size_t i = 0; i < binder->interface->parameters.count; i++) {
+        const struct parameter *parameter = &binder->interface->parameters.items[i];
+        if (!parameter->info.used || dispatch_supplies(dispatch, i) || attach_as_alias(binder, i))
+            continue;
+        if (parameter->info.kind != WS_PARAMETER_VALUE || parameter->info.position >= 0 ||
+            is_push_constant_read(binder, parameter))
+            fail_missing(binder, parameter);
+        set_value(binder, i, binder->step->node, arena_alloc(binder->arena, parameter->info.size, 1));
+    }
+}
+
+void launch_bind_arguments(ws_launch *launch, struct launch_step *step)
+{
+    struct binder binder = {
+        .launch = launch, .step = step, .arena = &launch->arena, .guard = launch->arena.guard};
+
+    create_kernel(&binder, NULL, 0);
+    collect_entries(&binder);
+    specialize(&binder);
+    step->dispatch = ws_dispatch_create(step->kernel, binder.guard->error);
+    check(&binder, step->node, step->dispatch);
+
+    foreach_item(entry, &binder.entries)
+        bind_entry(&binder, *entry);
+    foreach_item(binding, &binder.bindings) {
+        complete_members(&binder, binding);
+        attach(&binder, binding->parameter, binding);
+    }
+    supply_the_rest(&binder);
+}
