@@ -106,6 +106,12 @@ void ws_kernel_free(ws_kernel *kernel);
 /* Over the caller's `memory`, or over zeros of its own where that is NULL. */
 ws_buffer *ws_buffer_create(void *memory, size_t size, ws_error *error);
 void *ws_buffer_data(const ws_buffer *buffer);
+/* A new buffer is defined throughout. A kernel that uses an undefined byte gets a finding, and one that
+ * writes it defines it. */
+bool ws_buffer_set_defined(ws_buffer *buffer, size_t offset, size_t size, bool defined, ws_error *error);
+/* Copies bytes, and whether each is defined. The ranges may overlap. */
+bool ws_buffer_copy(ws_buffer *to, size_t to_offset, const ws_buffer *from, size_t from_offset, size_t size,
+                    ws_error *error);
 void ws_buffer_free(ws_buffer *buffer);
 
 /* Dispatches. `parameter` is an index as for ws_kernel_parameter. */
@@ -136,6 +142,11 @@ bool ws_launch_save(ws_launch *launch, const char *argument, const char *path, w
 /* Starts from the file's contents each time, and compares the outcome with its `expect`. */
 ws_report *ws_launch_run(ws_launch *launch, const ws_options *options, ws_error *error);
 void ws_launch_free(ws_launch *launch);
+
+/* What `wavestep inspect --json` prints about a kernel's file or a launch file. `entry` and `flags` are as
+ * for ws_module_open. It fails unless every entry point that it describes can be lowered. */
+char *ws_inspect(const char *path, const char *entry, const char *const *flags, const ws_options *options,
+                 bool with_listing, ws_error *error);
 
 /* Reports */
 

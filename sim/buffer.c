@@ -1,6 +1,7 @@
 #include "sim/buffer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ws_buffer *ws_buffer_create(void *memory, size_t size, ws_error *error)
 {
@@ -12,7 +13,7 @@ ws_buffer *ws_buffer_create(void *memory, size_t size, ws_error *error)
         error_set(error, WS_BAD_INPUT, "out of memory for a buffer of %zu bytes", size);
         return NULL;
     }
-    *buffer = (ws_buffer){data, size, !memory};
+    *buffer = (ws_buffer){.data = data, .size = size, .owned = !memory};
     return buffer;
 }
 
@@ -21,9 +22,53 @@ void *ws_buffer_data(const ws_buffer *buffer)
     return buffer->data;
 }
 
+bool buffer_check_range(const ws_buffer *buffer, size_t offset, size_t size, ws_error *error)
+{
+    return (offset <= buffer->size && size <= buffer->size - offset) ||
+           error_set(error, WS_BAD_INPUT, "%zu bytes at offset %zu lie outside a buffer of %zu", size, offset,
+                     buffer->size);
+}
+
+static bool track_definedness(ws_buffer *buffer, ws_error *error)
+{
+    if (!buffer->undefined)
+        buffer->undefined = calloc(MAX(buffer->size, 1), 1);
+    return buffer->undefined || error_out_of_memory(error);
+}
+
+bool ws_buffer_set_defined(ws_buffer *buffer, size_t offset, size_t size, bool defined, ws_error *error)
+{
+    if (!buffer_check_range(buffer, offset, size, error) || (!defined && !track_definedness(buffer, error)))
+        return false;
+    if (defined && size == buffer->size) {
+        free(buffer->undefined);
+        buffer->undefined = NULL;
+    } else if (buffer->undefined) {
+        memset(buffer->undefined + offset, !defined, size);
+    }
+    return true;
+}
+
+bool ws_buffer_copy(ws_buffer *to, size_t to_offset, const ws_buffer *from, size_t from_offset, size_t size,
+                    ws_error *error)
+{
+    if (!buffer_check_range(to, to_offset, size, error) ||
+        !buffer_check_range(from, from_offset, size, error) ||
+        (from->undefined && !track_definedness(to, error)))
+        return false;
+    memmove(to->data + to_offset, from->data + from_offset, size);
+    if (!from->undefined)
+        return ws_buffer_set_defined(to, to_offset, size, true, error);
+    memmove(to->undefined + to_offset, from->undefined + from_offset, size);
+    return true;
+}
+
 void ws_buffer_free(ws_buffer *buffer)
 {
-    if (buffer && buffer->owned)
+    if (!buffer)
+        return;
+    if (buffer->owned)
         free(buffer->data);
+    free(buffer->undefined);
     free(buffer);
 }
