@@ -29,23 +29,30 @@ bool buffer_check_range(const ws_buffer *buffer, size_t offset, size_t size, ws_
                      buffer->size);
 }
 
-static bool track_definedness(ws_buffer *buffer, ws_error *error)
+/* Zero stands for undefined so that a large, mostly untouched buffer costs only the pages in use. */
+static bool start_tracking(ws_buffer *buffer, bool defined, ws_error *error)
 {
-    if (!buffer->undefined)
-        buffer->undefined = calloc(MAX(buffer->size, 1), 1);
-    return buffer->undefined || error_out_of_memory(error);
+    free(buffer->defined);
+    buffer->defined = calloc(MAX(buffer->size, 1), 1);
+    if (buffer->defined && defined)
+        memset(buffer->defined, 1, buffer->size);
+    return buffer->defined || error_out_of_memory(error);
 }
 
 bool ws_buffer_set_defined(ws_buffer *buffer, size_t offset, size_t size, bool defined, ws_error *error)
 {
-    if (!buffer_check_range(buffer, offset, size, error) || (!defined && !track_definedness(buffer, error)))
+    if (!buffer_check_range(buffer, offset, size, error))
         return false;
-    if (defined && size == buffer->size) {
-        free(buffer->undefined);
-        buffer->undefined = NULL;
-    } else if (buffer->undefined) {
-        memset(buffer->undefined + offset, !defined, size);
+    if (size == buffer->size && !defined)
+        return start_tracking(buffer, false, error);
+    if (defined && (size == buffer->size || !buffer->defined)) {
+        free(buffer->defined);
+        buffer->defined = NULL;
+        return true;
     }
+    if (!buffer->defined && !start_tracking(buffer, true, error))
+        return false;
+    memset(buffer->defined + offset, defined, size);
     return true;
 }
 
@@ -54,12 +61,12 @@ bool ws_buffer_copy(ws_buffer *to, size_t to_offset, const ws_buffer *from, size
 {
     if (!buffer_check_range(to, to_offset, size, error) ||
         !buffer_check_range(from, from_offset, size, error) ||
-        (from->undefined && !track_definedness(to, error)))
+        (from->defined && !to->defined && !start_tracking(to, true, error)))
         return false;
     memmove(to->data + to_offset, from->data + from_offset, size);
-    if (!from->undefined)
+    if (!from->defined)
         return ws_buffer_set_defined(to, to_offset, size, true, error);
-    memmove(to->undefined + to_offset, from->undefined + from_offset, size);
+    memmove(to->defined + to_offset, from->defined + from_offset, size);
     return true;
 }
 
@@ -69,6 +76,6 @@ void ws_buffer_free(ws_buffer *buffer)
         return;
     if (buffer->owned)
         free(buffer->data);
-    free(buffer->undefined);
+    free(buffer->defined);
     free(buffer);
 }

@@ -8,7 +8,7 @@ struct ws_buffer {
     uint8_t *data;
     size_t size;
     bool owned;
-    uint8_t *undefined; /* not zero for each byte that nobody has written; NULL where all are defined */
+    uint8_t *defined; /* zero for each byte that nobody has written; NULL where all are defined */
 };
 
 bool buffer_check_range(const ws_buffer *buffer, size_t offset, size_t size, ws_error *error);
