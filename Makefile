@@ -4,6 +4,16 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
+# What follows asks pkg-config as it is read, so goals that come with `deps` get a make of their own.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+ifneq ($(and $(filter deps,$(MAKECMDGOALS)),$(OTHER_GOALS)),)
+.PHONY: $(MAKECMDGOALS) after-deps
+$(MAKECMDGOALS): after-deps ; @:
+after-deps:
+	@$(MAKE) --no-print-directory deps DEPS_FOR="$(OTHER_GOALS)"
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 2)) $(OTHER_GOALS)
+else
+
 PACKAGES := SPIRV-Headers SPIRV-Tools yaml-0.1 jansson nettle
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Results must not depend on the host's compiler, so nothing is fused; registers are read as any type.
@@ -26,6 +36,9 @@ LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES),$(LI
 	$(foreach level,$(SIMD_LEVELS),$(SIMD_SOURCES:%.simd.c=$(BUILD)/%.$(level).o))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
 
+# One short line a step; V=1 shows the commands.
+say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "  $(1)";))
+
 .PHONY: all clean generated
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -35,26 +48,27 @@ include $(sort $(wildcard mk/*.mk))
 
 $(BUILD)/%.o: %.c | generated
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(call say,CC $<)$(COMPILE) -c $< -o $@
 
 define SIMD_RULE
 $(BUILD)/%.$(1).o: %.simd.c | generated
 	@mkdir -p $$(@D)
-	$$(COMPILE) -DSIMD_LEVEL=$(1) $(SIMD_FLAGS_$(1)) -c $$< -o $$@
+	$$(call say,CC $$< ($(1)))$$(COMPILE) -DSIMD_LEVEL=$(1) $(SIMD_FLAGS_$(1)) -c $$< -o $$@
 endef
 $(foreach level,$(SIMD_LEVELS),$(eval $(call SIMD_RULE,$(level))))
 
 $(BUILD)/libwavestep.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
-	$(AR) qcs $@ $^
+	$(call say,AR $@)$(AR) qcs $@ $^
 
 $(BUILD)/libwavestep.so: $(LIBRARY_OBJECTS)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
+	$(call say,LD $@)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
 
 $(BUILD)/wavestep: $(CLI_OBJECTS) $(BUILD)/libwavestep.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(CLI_LIBS) -o $@
+	$(call say,LD $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(CLI_LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+endif

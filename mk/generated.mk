@@ -4,16 +4,19 @@ DEVICE_FILES := $(sort $(wildcard configs/*.yaml))
 
 generated: $(BUILD)/generated/spirv_names.inc $(BUILD)/generated/devices.inc $(BUILD)/generated/commands.inc
 
+$(SPIRV_HEADER):
+	$(error SPIRV-Headers is not installed; run `make deps`)
+
 NAMED_ENUMS := Op|Capability|ExecutionMode|ExecutionModel|BuiltIn|StorageClass|Decoration|Scope|Dim|ImageFormat
 
 # Taken from the installed headers, so that the names are as new as the SPIRV-Tools beside them.
 $(BUILD)/generated/spirv_names.inc: $(SPIRV_HEADER) mk/generated.mk
 	@mkdir -p $(@D)
-	sed -nE 's/^ *Spv($(NAMED_ENUMS))([A-Z0-9][A-Za-z0-9_]*) = ([0-9]+),$$/{"\1", \3, "\2"},/p' $< > $@
+	$(call say,GEN $@)sed -nE 's/^ *Spv($(NAMED_ENUMS))([A-Z0-9][A-Za-z0-9_]*) = ([0-9]+),$$/{"\1", \3, "\2"},/p' $< > $@
 
 $(BUILD)/generated/devices.inc: $(DEVICE_FILES) configs mk/generated.mk
 	@mkdir -p $(@D)
-	for file in $(DEVICE_FILES); do \
+	$(call say,GEN $@)for file in $(DEVICE_FILES); do \
 		echo "{\"$$(basename $$file .yaml)\", (const unsigned char[]){"; \
 		od -An -v -tu1 $$file | sed -E 's/([0-9]+)/\1,/g'; \
 		echo "0}},"; \

@@ -1,0 +1,60 @@
+#!/bin/sh
+# Installs those of the named Debian packages that are missing; elsewhere it lists them.
+# The name LLVM stands for a clang and an llvm-spirv of the same release.
+set -eu
+
+is_installed() {
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# In the order that launch/compile.c looks for them.
+llvm_releases="15 16 17 18 19 20 21 22 14"
+
+has_llvm() {
+    for release in $llvm_releases; do
+        is_installed "clang-$release" && is_installed "llvm-spirv-$release" && return 0
+    done
+    return 1
+}
+
+llvm_packages() {
+    for release in $llvm_releases; do
+        if apt-cache show "clang-$release" >/dev/null 2>&1 && apt-cache show "llvm-spirv-$release" >/dev/null 2>&1; then
+            echo "clang-$release llvm-spirv-$release"
+            return
+        fi
+    done
+    echo "clang llvm-spirv"
+}
+
+if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install your system's equivalents of:"
+    printf '  %s\n' "$@" | sed 's/LLVM/clang and llvm-spirv, of one LLVM release/'
+    exit 0
+fi
+
+missing=""
+wants_llvm=false
+for package in "$@"; do
+    if [ "$package" = LLVM ]; then
+        has_llvm || wants_llvm=true
+    elif ! is_installed "$package"; then
+        missing="$missing $package"
+    fi
+done
+if [ -z "$missing" ] && ! $wants_llvm; then
+    echo "All packages are installed."
+    exit 0
+fi
+
+as_root apt-get update -qq
+if $wants_llvm; then
+    missing="$missing $(llvm_packages)"
+fi
+echo "Installing:$missing"
+# shellcheck disable=SC2086 # the list is meant to split
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
