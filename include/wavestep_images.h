@@ -2,7 +2,8 @@
  *
  * A format has Vulkan's name without "VK_FORMAT_", in either case: "r8g8b8a8_unorm", "r32_sfloat",
  * "a2b10g10r10_uint_pack32". Channels may come in any order, and besides r, g, b and a there are d (depth),
- * l (luminance), i (intensity) and x (padding). GLSL's names, such as "rgba16f", will do too.
+ * l (luminance), i (intensity) and x (padding). GLSL's names, such as "rgba16f", will do too. A texel
+ * has 1, 2, 4, 8 or 16 bytes.
  */
 #ifndef WAVESTEP_IMAGES_H
 #define WAVESTEP_IMAGES_H
@@ -72,7 +73,7 @@ typedef struct ws_sampler {
 } ws_sampler;
 
 /* Both copy the description. A combined image and sampler is a WS_PARAMETER_IMAGE that takes both calls;
- * an image that has no use for a sampler ignores one. */
+ * an image that has no use for a sampler ignores one. A NULL buffer leaves the element without an image. */
 bool ws_dispatch_set_image(ws_dispatch *dispatch, size_t parameter, uint32_t element, ws_buffer *buffer,
                            const ws_image *image, ws_error *error);
 bool ws_dispatch_set_sampler(ws_dispatch *dispatch, size_t parameter, uint32_t element,

@@ -99,21 +99,67 @@ static bool bind_range(struct binding *binding, ws_buffer *buffer, size_t offset
     if (size > UINT32_MAX)
         return error_set(error, WS_BAD_INPUT, "%zu bytes are above the limit of 4 GiB for one argument",
                          size);
-    *binding = (struct binding){.buffer = buffer, .offset = offset, .size = (uint32_t)size, .bound = true};
+    binding->buffer = buffer;
+    binding->offset = offset;
+    binding->size = (uint32_t)size;
+    binding->bound = true;
     return true;
+}
+
+static struct binding *element_binding(const ws_dispatch *dispatch, size_t index, uint32_t element,
+                                       ws_parameter_kind kind, ws_error *error)
+{
+    const struct parameter *parameter = parameter_of_kind(dispatch, index, kind, error);
+
+    if (parameter && element < parameter->info.elements)
+        return &dispatch->bindings[parameter->object + element];
+    if (parameter)
+        error_set(error, WS_BAD_INPUT, "'%s' has %u descriptors, so there is no element %u",
+                  parameter->info.name, parameter->info.elements, element);
+    return NULL;
 }
 
 bool ws_dispatch_set_buffer(ws_dispatch *dispatch, size_t index, uint32_t element, ws_buffer *buffer,
                             size_t offset, size_t size, ws_error *error)
 {
-    const struct parameter *parameter = parameter_of_kind(dispatch, index, WS_PARAMETER_BUFFER, error);
-    if (!parameter)
+    struct binding *binding = element_binding(dispatch, index, element, WS_PARAMETER_BUFFER, error);
+    return binding && bind_range(binding, buffer, offset, buffer ? size : 0, error);
+}
+
+bool ws_dispatch_set_image(ws_dispatch *dispatch, size_t index, uint32_t element, ws_buffer *buffer,
+                           const ws_image *image, ws_error *error)
+{
+    const struct program *interface = dispatch->kernel->interface;
+    struct binding *binding = element_binding(dispatch, index, element, WS_PARAMETER_IMAGE, error);
+    struct image_view view = {0};
+    size_t offset = 0, size = 0;
+    if (!binding)
         return false;
-    if (element >= parameter->info.elements)
-        return error_set(error, WS_BAD_INPUT, "'%s' has %u descriptors, so there is no element %u",
-                         parameter->info.name, parameter->info.elements, element);
-    return bind_range(&dispatch->bindings[parameter->object + element], buffer, offset, buffer ? size : 0,
-                      error);
+
+    const struct parameter *parameter = &interface->parameters.items[index];
+    if ((buffer && !image_view_create(&view, interface->module, parameter, image, &offset, &size, error)) ||
+        !bind_range(binding, buffer, offset, size, error)) {
+        error_prefix(error, "image '%s': ", parameter->info.name);
+        return false;
+    }
+    binding->image = view;
+    return true;
+}
+
+bool ws_dispatch_set_sampler(ws_dispatch *dispatch, size_t index, uint32_t element, const ws_sampler *sampler,
+                             ws_error *error)
+{
+    const ws_parameter *parameter = ws_kernel_parameter(dispatch->kernel, index);
+    bool of_image = parameter && parameter->kind == WS_PARAMETER_IMAGE;
+    struct binding *binding = element_binding(dispatch, index, element,
+                                              of_image ? WS_PARAMETER_IMAGE : WS_PARAMETER_SAMPLER, error);
+
+    if (!binding || !sampler_is_valid(sampler, error))
+        return false;
+    binding->sampler = *sampler;
+    binding->has_sampler = true;
+    binding->bound |= !of_image;
+    return true;
 }
 
 bool ws_dispatch_set_value(ws_dispatch *dispatch, size_t index, const void *bytes, size_t size,
@@ -181,9 +227,11 @@ bool dispatch_supplies(const ws_dispatch *dispatch, size_t index)
         return dispatch->has_value[index];
     if (parameter->info.spec_id >= 0)
         return true;
-    for (uint32_t i = 0; i < parameter->info.elements; i++)
-        if (dispatch->bindings[parameter->object + i].bound)
+    for (uint32_t i = 0; i < parameter->info.elements; i++) {
+        const struct binding *binding = &dispatch->bindings[parameter->object + i];
+        if (binding->bound && (binding->has_sampler || parameter->type->kind != TYPE_SAMPLED_IMAGE))
             return true;
+    }
     return false;
 }
 

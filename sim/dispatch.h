@@ -3,6 +3,7 @@
 #define SIM_DISPATCH_H
 
 #include "sim/buffer.h"
+#include "sim/image_view.h"
 #include "sim/kernel.h"
 
 struct binding {
@@ -10,7 +11,9 @@ struct binding {
     size_t offset;
     uint32_t size;
     uint32_t slot; /* of a mapped range */
-    bool bound;
+    bool bound, has_sampler;
+    struct image_view image;
+    ws_sampler sampler;
 };
 
 struct ws_dispatch {

@@ -1,6 +1,7 @@
 #include "sim/image_format.h"
 
 #include <ctype.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -80,7 +81,8 @@ static const char *parse_channels(const char *name, struct texel_format *format)
         name = end;
     }
     format->bytes = (uint8_t)(total / 8);
-    return total && total % 8 == 0 && *name ? name + 1 : NULL;
+    /* Like GPUs, the simulator has no texels of 3, 6 or 12 bytes. */
+    return is_power_of_two(total) && total >= 8 && total <= 8 * MAX_TEXEL_BYTES && *name ? name + 1 : NULL;
 }
 
 static const char *parse_numeric(const char *name, struct texel_format *format)
@@ -158,6 +160,41 @@ uint64_t format_one(const struct texel_format *format)
     return format_is_integer(format) ? 1 : bits_of_float(1);
 }
 
+uint32_t format_channel_order(const struct texel_format *format)
+{
+    /* In the order of SpvImageChannelOrder. */
+    static const char *const orders[] = {"r",    "a",    "rg",    "ra",    "rgb",   "rgba", "bgra",
+                                         "argb", "i",    "l",     "rx",    "rgx",   "rgbx", "d",
+                                         "",     "srgb", "srgbx", "srgba", "sbgra", "abgr"};
+    char order[MAX_CHANNELS + 2] = {format->numeric == NUMERIC_SRGB ? 's' : '\0'};
+
+    /* OpenCL does not name the padding at the top of a packed word. */
+    for (unsigned i = format->packed && format->channels[0].name == 'x'; i < format->channel_count; i++)
+        order[strlen(order)] = format->channels[i].name;
+    for (uint32_t i = 0; i < COUNT_OF(orders); i++)
+        if (!strcmp(order, orders[i]))
+            return i;
+    return SpvImageChannelOrderRGBA;
+}
+
+uint32_t format_channel_type(const struct texel_format *format)
+{
+    unsigned bits = format->channels[format->channel_count > 1].bits, size = (bits > 8) + (bits > 16);
+
+    if (format->packed && bits == 10)
+        return format->channels[0].name == 'x' ? SpvImageChannelDataTypeUnormInt101010
+                                               : SpvImageChannelDataTypeUnormInt101010_2;
+    if (format->packed)
+        return bits == 6 ? SpvImageChannelDataTypeUnormShort565 : SpvImageChannelDataTypeUnormShort555;
+    switch (format->numeric) {
+    case NUMERIC_SNORM: return SpvImageChannelDataTypeSnormInt8 + size;
+    case NUMERIC_SINT: return SpvImageChannelDataTypeSignedInt8 + size;
+    case NUMERIC_UINT: return SpvImageChannelDataTypeUnsignedInt8 + size;
+    case NUMERIC_SFLOAT: return bits == 16 ? SpvImageChannelDataTypeHalfFloat : SpvImageChannelDataTypeFloat;
+    default: return SpvImageChannelDataTypeUnormInt8 + size;
+    }
+}
+
 /* Which of red, green, blue and alpha a channel gives, as bits. It stores the first of them. */
 static unsigned components_of(const struct channel *channel)
 {
@@ -228,21 +265,19 @@ static uint64_t decode(enum numeric_format numeric, const struct channel *channe
     }
 }
 
-struct color texel_unpack(const struct texel_format *format, const uint8_t *texel)
+uint64_t texel_component(const struct texel_format *format, const uint8_t *texel, unsigned component)
 {
-    struct color color = {.bits[ALPHA] = format_one(format)};
-    bool shared = shares_exponent(format);
-    int exponent =
-        shared ? (int)read_field(format->channels, texel) - EXPONENT_BIAS - SHARED_MANTISSA_BITS : 0;
-
-    for (unsigned i = shared; i < format->channel_count; i++) {
+    for (unsigned i = 0; i < format->channel_count; i++) {
         const struct channel *channel = &format->channels[i];
+        if (!(components_of(channel) >> component & 1))
+            continue;
         uint64_t field = read_field(channel, texel);
-        spread(&color, components_of(channel),
-               shared ? bits_of_float(ldexpf((float)field, exponent))
-                      : decode(format->numeric, channel, field));
+        if (!shares_exponent(format))
+            return decode(format->numeric, channel, field);
+        int exponent = (int)read_field(format->channels, texel);
+        return bits_of_float(ldexpf((float)field, exponent - EXPONENT_BIAS - SHARED_MANTISSA_BITS));
     }
-    return color;
+    return component == ALPHA ? format_one(format) : 0;
 }
 
 /* NaN becomes 0. */
@@ -359,8 +394,7 @@ bool ws_texel_unpack(const char *name, const void *texel, ws_color *color)
     struct texel_format format;
     if (!format_parse(name, &format))
         return false;
-    struct color wide = texel_unpack(&format, texel);
     for (unsigned i = 0; i < MAX_CHANNELS; i++)
-        color->u[i] = (uint32_t)wide.bits[i];
+        color->u[i] = (uint32_t)texel_component(&format, texel, i);
     return true;
 }

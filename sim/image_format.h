@@ -5,7 +5,7 @@
 #include "base/util.h"
 #include "wavestep_images.h"
 
-enum { MAX_CHANNELS = 4, ALPHA = 3, MAX_TEXEL_BYTES = 32 };
+enum { MAX_CHANNELS = 4, ALPHA = 3, MAX_TEXEL_BYTES = 16 };
 
 enum numeric_format {
     NUMERIC_UNORM,
@@ -44,13 +44,16 @@ static inline bool format_is_integer(const struct texel_format *format)
 bool format_parse(const char *name, struct texel_format *format);
 /* The name of a SpvImageFormat. NULL for Unknown. */
 const char *format_of_spirv(uint32_t image_format);
+/* As a SpvImageChannelOrder and a SpvImageChannelDataType, for the formats that OpenCL has. */
+uint32_t format_channel_order(const struct texel_format *format);
+uint32_t format_channel_type(const struct texel_format *format);
 /* What the format gives for a channel that has all of its range: 1 as a float or as an integer. */
 uint64_t format_one(const struct texel_format *format);
 /* The color as a texel of the format would give it back: channels that it lacks are 0, or 1 for alpha. */
 struct color format_restrict(const struct texel_format *format, struct color color);
 
 struct color color_widen(const struct texel_format *format, const ws_color *narrow);
-struct color texel_unpack(const struct texel_format *format, const uint8_t *texel);
+uint64_t texel_component(const struct texel_format *format, const uint8_t *texel, unsigned component);
 /* Rounds to nearest, and saturates what does not fit. */
 void texel_pack(const struct texel_format *format, struct color color, uint8_t *texel);
 

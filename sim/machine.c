@@ -10,6 +10,11 @@ static void attach(struct allocation *allocation, const struct binding *binding)
     allocation->buffer = binding->buffer;
     allocation->buffer_offset = binding->offset;
     allocation->data = binding->buffer ? binding->buffer->data + binding->offset : NULL;
+    if (binding->image.format.bytes) {
+        allocation->image = &binding->image;
+        allocation->space = SPACE_GLOBAL;
+        allocation->writable = binding->image.shape.writable;
+    }
 }
 
 /* A variable of the module starts each dispatch with its initial contents. */
@@ -56,7 +61,7 @@ static uint64_t argument_pointer(const struct machine *machine, const struct par
     if (!own->buffer)
         return 0;
     const struct allocation *first = machine->allocations;
-    while (first->data != own->data || first->size != own->size || first->space != own->space)
+    while (first->data != own->data || first->size != own->size || first->space != own->space || first->image)
         first++;
     return pointer_to(first->id);
 }
@@ -182,8 +187,12 @@ const struct allocation *machine_allocation(const struct machine *machine, uint6
 
 void text_allocation_element(struct text *text, const struct allocation *allocation, int64_t offset)
 {
-    if (allocation->object)
+    if (allocation->image) {
+        text_object_name(text, allocation->object, 0);
+        text_texel_at_offset(text, allocation->image, offset);
+    } else if (allocation->object) {
         text_object_element(text, allocation->object, offset);
-    else
+    } else {
         text_printf(text, "byte %" PRId64 " of the buffer at %#" PRIx64, offset, pointer_to(allocation->id));
+    }
 }

@@ -19,6 +19,8 @@ struct allocation {
     /* What lies behind global and constant memory. Several allocations may overlap in one buffer. */
     ws_buffer *buffer;
     size_t buffer_offset;
+    /* An image is global memory too, and differs only in the barriers that order it. NULL for the rest. */
+    const struct image_view *image;
 };
 
 struct machine {
