@@ -77,6 +77,11 @@ struct parameter {
     uint64_t default_bits; /* of a constant, as specialized */
 };
 
+struct print_call {
+    const char *format; /* NULL where the instruction's first operand points to it */
+    VEC(const struct type *) arguments;
+};
+
 struct register_constant {
     struct operand operand;
     uint64_t value;
@@ -99,6 +104,7 @@ struct program {
     VEC(struct object) objects;
     VEC(struct parameter) parameters;
     VEC(struct place) places;
+    VEC(struct print_call) print_calls;
     uint32_t argument_bytes;  /* after the grid constants */
     uint32_t local_size[3];   /* zeros where the dispatch decides */
     int32_t local_spec_id[3]; /* of each dimension, or -1 */

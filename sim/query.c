@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/handlers.h"
+#include "sim/printf.h"
 
 static const struct inst *run_argument(struct lanes *lanes, const struct inst *inst)
 {
@@ -77,6 +78,7 @@ inst_handler *find_query_handler(const struct inst *inst)
     case OP_lane_id: return run_lane_id;
     case OP_object_size:
     case OP_space_of: return run_pointer_query;
+    case OP_print: return run_print;
     case OP_undefined:
     case OP_forget: return run_undefined;
     default: return NULL;

@@ -3,6 +3,8 @@
 #define ISA_OPS_LANE_TYPES_H
 
 #include "base/half.h"
+#include "base/util.h"
+#include "isa/ops/math_library.h"
 
 typedef uint32_t W, N;
 typedef int32_t I;
@@ -47,6 +49,21 @@ static inline uint64_t reverse_bits(uint64_t bits)
     bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
     bits = (bits & 0x0f0f0f0f0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f0f0f0f0f);
     return __builtin_bswap64(bits);
+}
+
+static inline int64_t saturate_signed(wide_signed value, unsigned bits)
+{
+    int64_t largest = (int64_t)low_bits(bits - 1);
+    return value > largest ? largest : value < -largest - 1 ? -largest - 1 : (int64_t)value;
+}
+
+/* A sign of 0x80 reads that word's bytes as signed, and 0 as unsigned. */
+static inline uint32_t dot_of_bytes(uint32_t a, uint32_t a_sign, uint32_t b, uint32_t b_sign)
+{
+#define BYTE_PRODUCT(shift) \
+    ((((a >> shift & 0xff) ^ a_sign) - a_sign) * (((b >> shift & 0xff) ^ b_sign) - b_sign))
+    return BYTE_PRODUCT(0) + BYTE_PRODUCT(8) + BYTE_PRODUCT(16) + BYTE_PRODUCT(24);
+#undef BYTE_PRODUCT
 }
 
 #endif

@@ -34,9 +34,8 @@ static struct ir_inst *signed_modulo(struct translator *t, struct ir_inst *a, st
 /* Vulkan defines its precision by this very formula. */
 static struct ir_inst *float_modulo(struct translator *t, struct ir_inst *a, struct ir_inst *b)
 {
-    struct ir *ir = t->ir;
-    return ir_binary(ir, OP_fsub, a,
-                     ir_binary(ir, OP_fmul, b, ir_unary(ir, OP_floor, ir_binary(ir, OP_fdiv, a, b))));
+    return float_op(t, OP_fsub, a,
+                    float_op(t, OP_fmul, b, ir_unary(t->ir, OP_floor, float_op(t, OP_fdiv, a, b))));
 }
 
 static struct ir_inst *differs(struct translator *t, struct ir_inst *a, struct ir_inst *b)
@@ -161,6 +160,7 @@ static void apply_rule(struct translator *t, const struct rule *rule)
     struct ir *ir = t->ir;
     struct value *result = new_value(t, result_type(t));
     bool is_signed = rule->flags & SIGNED, swapped = rule->flags & SWAPPED;
+    enum opcode op = rounded_opcode(t, rule->op);
     bool is_shift = rule->op == OP_shl || rule->op == OP_shr || rule->op == OP_sar;
 
     for (uint32_t i = 0; i < result->type->scalars; i++) {
@@ -170,8 +170,7 @@ static void apply_rule(struct translator *t, const struct rule *rule)
             invalid(t, "the instruction needs two operands");
         if (b && is_shift)
             b = ir_resize(ir, b, 32);
-        struct ir_inst *number =
-            rule->build ? rule->build(t, a, b) : ir_op(ir, rule->op, a->bits, a, b, NULL);
+        struct ir_inst *number = rule->build ? rule->build(t, a, b) : ir_op(ir, op, a->bits, a, b, NULL);
         result->parts[i] = narrow(t, result->type, rule->flags & NEGATED ? ir_not(ir, number) : number);
     }
     define_id(t, word(t, 2), result);
@@ -247,8 +246,8 @@ static void translate_product(struct translator *t, uint32_t inner)
         for (uint32_t k = 0; k < inner; k++) {
             struct ir_inst *left = number_operand(t, 3, k * rows + i % rows, false);
             struct ir_inst *product =
-                ir_binary(t->ir, OP_fmul, left, number_operand(t, 4, i / rows * inner + k, false));
-            sum = sum ? ir_binary(t->ir, OP_fadd, sum, product) : product;
+                float_op(t, OP_fmul, left, number_operand(t, 4, i / rows * inner + k, false));
+            sum = sum ? float_op(t, OP_fadd, sum, product) : product;
         }
         result->parts[i] = narrow(t, result->type, sum);
     }

@@ -97,17 +97,23 @@ static struct ir_inst *lane_range_word(struct translator *t, int first, int end,
                      lanes_below_word(t, ir_binary_imm(ir, OP_iadd, lane, (uint64_t)first), index));
 }
 
+struct ir_inst *workgroup_items(struct translator *t)
+{
+    struct ir_inst *items = local_size(t, 0);
+    for (unsigned dimension = 1; dimension < 3; dimension++)
+        items = ir_binary(t->ir, OP_imul, items, local_size(t, dimension));
+    return items;
+}
+
 /* OpenCL counts the lanes that exist, so a partial last wave is smaller. Vulkan gives the width. */
-static struct ir_inst *subgroup_size(struct translator *t)
+struct ir_inst *subgroup_size(struct translator *t)
 {
     struct ir *ir = t->ir;
     uint32_t width = t->program->lowering.width;
     if (!t->module->is_opencl)
         return ir_u32(ir, width);
 
-    struct ir_inst *items = local_size(t, 0);
-    for (unsigned dimension = 1; dimension < 3; dimension++)
-        items = ir_binary(ir, OP_imul, items, local_size(t, dimension));
+    struct ir_inst *items = workgroup_items(t);
     struct ir_inst *left =
         ir_binary(ir, OP_isub, items, ir_binary_imm(ir, OP_imul, primitive(t, OP_wave_id, 0), width));
     return ir_binary_imm(ir, OP_umin, left, width);

@@ -34,40 +34,100 @@ struct value *bitcast_value(struct translator *t, const struct value *value, con
     return result;
 }
 
+struct ir_inst *clamp_to_bits(struct translator *t, struct ir_inst *number, bool is_signed, unsigned bits,
+                              bool to_signed)
+{
+    unsigned magnitude_bits = bits - to_signed;
+
+    if (is_signed && (!to_signed || bits < number->bits))
+        number = ir_binary_imm(t->ir, OP_smax, number, to_signed ? ~low_bits(magnitude_bits) : 0);
+    if (magnitude_bits + is_signed < number->bits)
+        number = ir_binary_imm(t->ir, is_signed ? OP_smin : OP_umin, number, low_bits(magnitude_bits));
+    return number;
+}
+
 static struct ir_inst *float_to_integer(struct translator *t, struct ir_inst *number, const struct type *to,
                                         bool is_signed)
 {
+    static const enum opcode rounders[] = {
+        [ROUND_TO_EVEN] = OP_rint, [ROUND_TO_ZERO] = OP_mov, [ROUND_UP] = OP_ceil, [ROUND_DOWN] = OP_floor};
     enum opcode op =
-        to->bits == 64 ? (is_signed ? OP_f_to_s64 : OP_f_to_u64) : (is_signed ? OP_f_to_s32 : OP_f_to_u32);
-    return ir_unary(t->ir, op, number);
+        to->bits > 32 ? (is_signed ? OP_f_to_s64 : OP_f_to_u64) : (is_signed ? OP_f_to_s32 : OP_f_to_u32);
+
+    if (result_has_decoration(t, SpvDecorationFPRoundingMode))
+        number = ir_unary(t->ir, rounders[rounding_of(t, 0)], number);
+    number = ir_unary(t->ir, op, number);
+    if (result_has_decoration(t, SpvDecorationSaturatedConversion))
+        number = clamp_to_bits(t, number, is_signed, to->bits, is_signed);
+    return narrow(t, to, number);
 }
 
-static struct ir_inst *integer_to_float(struct translator *t, struct ir_inst *number, const struct type *to,
-                                        bool is_signed)
+/* A half is rounded twice. That is exact: a float holds every integer below the halves' infinity. */
+static struct ir_inst *integer_to_float(struct translator *t, const struct type *from, struct ir_inst *scalar,
+                                        const struct type *to, bool is_signed)
 {
-    enum opcode op = number->bits == 64 ? (is_signed ? OP_s64_to_f : OP_u64_to_f)
+    enum rounding rounding = rounding_of(t, to->bits);
+    if (rounding != ROUND_TO_EVEN) {
+        struct ir_inst *number = integer_as(t, from, scalar, 64, is_signed);
+        return narrow(t, to,
+                      ir_op(t->ir, is_signed ? OP_s64_to_f_rounded : OP_u64_to_f_rounded, register_bits(to),
+                            number, ir_u32(t->ir, rounding), NULL));
+    }
+    enum opcode op = scalar->bits == 64 ? (is_signed ? OP_s64_to_f : OP_u64_to_f)
                                         : (is_signed ? OP_s32_to_f : OP_u32_to_f);
-    return ir_op(t->ir, op, register_bits(to), number, NULL, NULL);
+    return narrow(t, to, ir_op(t->ir, op, register_bits(to), widen(t, from, scalar, is_signed), NULL, NULL));
 }
 
-static struct ir_inst *convert_component(struct translator *t, const struct value *from,
-                                         const struct type *to, uint32_t index)
+static struct ir_inst *float_to_float(struct translator *t, const struct type *from, struct ir_inst *scalar,
+                                      const struct type *to)
+{
+    struct ir_inst *number = from->bits == 16 ? from_half(t, scalar) : widen(t, from, scalar, false);
+    enum rounding rounding = rounding_of(t, to->bits);
+
+    if (to->bits == 16)
+        return to_half(t, number, rounding);
+    if (to->bits < number->bits && rounding != ROUND_TO_EVEN)
+        return narrow(t, to, ir_binary_imm(t->ir, OP_f64_to_f32_rounded, number, rounding));
+    return narrow(t, to, float_resize(t, number, to->bits));
+}
+
+static struct ir_inst *integer_to_integer(struct translator *t, const struct type *from,
+                                          struct ir_inst *scalar, const struct type *to, bool is_signed)
 {
     SpvOp opcode = t->inst->opcode;
-    bool is_signed = opcode == SpvOpConvertFToS || opcode == SpvOpConvertSToF || opcode == SpvOpSConvert;
-    struct ir_inst *scalar = part(t, from, index);
+    bool changes_sign = opcode == SpvOpSatConvertSToU || opcode == SpvOpSatConvertUToS;
+    struct ir_inst *number = integer_as(t, from, scalar, MAX(scalar->bits, register_bits(to)), is_signed);
+
+    if (changes_sign || result_has_decoration(t, SpvDecorationSaturatedConversion))
+        number = clamp_to_bits(t, number, is_signed, to->bits, is_signed != changes_sign);
+    return narrow(t, to, number);
+}
+
+/* What is too small for a normal half becomes zero, even where it would round up to one. */
+static struct ir_inst *quantize_to_half(struct translator *t, struct ir_inst *number)
+{
+    struct ir *ir = t->ir;
+    struct ir_inst *rounded = from_half(t, to_half(t, number, rounding_of(t, 16)));
+    struct ir_inst *zero = ir_binary(ir, OP_copysign, float_constant(t, 32, 0), number);
+    struct ir_inst *least = float_constant(t, 32, 0x1p-14);
+    return ir_select(ir, ir_binary(ir, OP_flt, ir_unary(ir, OP_fabs, number), least), zero, rounded);
+}
+
+static struct ir_inst *convert_scalar(struct translator *t, const struct type *from, struct ir_inst *scalar,
+                                      const struct type *to)
+{
+    SpvOp opcode = t->inst->opcode;
+    bool is_signed = opcode == SpvOpConvertFToS || opcode == SpvOpConvertSToF || opcode == SpvOpSConvert ||
+                     opcode == SpvOpSatConvertSToU;
 
     switch (opcode) {
     case SpvOpConvertFToU:
-    case SpvOpConvertFToS: return float_to_integer(t, widen(t, from->type, scalar, false), to, is_signed);
+    case SpvOpConvertFToS: return float_to_integer(t, widen(t, from, scalar, false), to, is_signed);
     case SpvOpConvertUToF:
-    case SpvOpConvertSToF: return integer_to_float(t, widen(t, from->type, scalar, is_signed), to, is_signed);
-    case SpvOpFConvert:
-        scalar = widen(t, from->type, scalar, false);
-        if (to->bits == 16 || to->bits == scalar->bits)
-            return scalar;
-        return ir_op(t->ir, to->bits == 64 ? OP_f32_to_f64 : OP_f64_to_f32, 64, scalar, NULL, NULL);
-    default: return integer_as(t, from->type, scalar, register_bits(to), is_signed);
+    case SpvOpConvertSToF: return integer_to_float(t, from, scalar, to, is_signed);
+    case SpvOpFConvert: return float_to_float(t, from, scalar, to);
+    case SpvOpQuantizeToF16: return quantize_to_half(t, scalar);
+    default: return integer_to_integer(t, from, scalar, to, is_signed);
     }
 }
 
@@ -76,11 +136,11 @@ static void convert(struct translator *t)
     const struct value *from = operand(t, 3);
     struct value *result = new_result(t);
 
-    if (result_has_decoration(t, SpvDecorationFPRoundingMode) ||
-        result_has_decoration(t, SpvDecorationSaturatedConversion))
-        unimplemented(t, "a conversion with a rounding mode or saturation");
+    if (!type_is_scalar(type_scalar(from->type)) || !type_is_scalar(type_scalar(result->type)))
+        invalid(t, "a conversion is between scalars or vectors");
     for (uint32_t i = 0; i < result->type->scalars; i++)
-        result->parts[i] = narrow(t, result->type, convert_component(t, from, type_scalar(result->type), i));
+        result->parts[i] =
+            convert_scalar(t, type_scalar(from->type), part(t, from, i), type_scalar(result->type));
 }
 
 bool translate_conversion(struct translator *t)
@@ -93,6 +153,9 @@ bool translate_conversion(struct translator *t)
     case SpvOpUConvert:
     case SpvOpSConvert:
     case SpvOpFConvert:
+    case SpvOpSatConvertSToU:
+    case SpvOpSatConvertUToS:
+    case SpvOpQuantizeToF16:
     case SpvOpConvertPtrToU:
     case SpvOpConvertUToPtr: convert(t); return true;
     case SpvOpBitcast:

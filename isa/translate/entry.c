@@ -81,18 +81,33 @@ static void apply_execution_mode(struct translator *t)
         }
         break;
     case SpvExecutionModeSubgroupSize: t->program->required_width = word(t, 3); break;
-    /* Hints, and requests for what the simulator always does. */
+    /* Hints, what find_float_modes has read, and requests for what the simulator always does. */
     case SpvExecutionModeLocalSizeHint:
     case SpvExecutionModeLocalSizeHintId:
     case SpvExecutionModeVecTypeHint:
     case SpvExecutionModeContractionOff:
     case SpvExecutionModeDenormPreserve:
+    case SpvExecutionModeDenormFlushToZero:
+    case SpvExecutionModeRoundingModeRTZ:
     case SpvExecutionModeRoundingModeRTE:
     case SpvExecutionModeSignedZeroInfNanPreserve:
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
     case MODE_MAXIMALLY_RECONVERGES:
     case MODE_FAST_MATH_DEFAULT: break;
     default: unimplemented(t, "execution mode %s", spirv_enum_name("ExecutionMode", mode).text);
+    }
+}
+
+/* They hold for the operations of specialization constants too, so they are read first. */
+static void find_float_modes(struct translator *t)
+{
+    foreach_item(inst, &t->module->insts) {
+        if (inst->opcode != SpvOpExecutionMode || spirv_word(inst, 1) != t->program->lowering.entry->function)
+            continue;
+        if (spirv_word(inst, 2) == SpvExecutionModeRoundingModeRTZ)
+            t->truncated_widths |= spirv_word(inst, 3);
+        if (spirv_word(inst, 2) == SpvExecutionModeDenormFlushToZero)
+            t->flushed_widths |= spirv_word(inst, 3);
     }
 }
 
@@ -228,6 +243,7 @@ void translate_module(struct ir *ir)
     *vec_push(ir->arena, &program->places) = (struct place){0};
     *vec_push(ir->arena, &program->objects) = (struct object){.name = "null", .parameter = -1};
     memset(program->local_spec_id, -1, sizeof program->local_spec_id);
+    find_float_modes(&translator);
     translate_declarations(&translator);
     apply_execution_modes(&translator);
     translate_entry_point(&translator);

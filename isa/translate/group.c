@@ -192,7 +192,8 @@ static struct ir_inst *identity_of(struct translator *t, enum opcode op, const s
     case OP_umin: return ir_constant(t->ir, size, low_bits(bits));
     case OP_smin: return ir_constant(t->ir, size, low_bits(bits - 1));
     case OP_smax: return ir_constant(t->ir, size, ~low_bits(bits - 1));
-    case OP_fmul: return float_constant(t, size, 1);
+    case OP_fmul:
+    case OP_fmul_rtz: return float_constant(t, size, 1);
     case OP_fmin: return float_constant(t, size, INFINITY);
     case OP_fmax: return float_constant(t, size, -INFINITY);
     default: return ir_constant(t->ir, size, 0);
@@ -230,7 +231,7 @@ static void emit_reduction(struct translator *t, enum scope scope, struct detail
 
 static void translate_reduction(struct translator *t, enum opcode op, enum scope scope)
 {
-    struct detail detail = {.combine = (uint16_t)op};
+    struct detail detail = {.combine = (uint16_t)rounded_opcode(t, op)};
 
     switch (word(t, 4)) {
     case SpvGroupOperationReduce: detail.kind = REDUCE_ALL; break;

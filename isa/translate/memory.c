@@ -38,6 +38,17 @@ static struct ir_inst *emit_access(struct translator *t, struct address address,
     return access;
 }
 
+struct ir_inst *load_scalar_at(struct translator *t, struct address address, uint64_t offset, unsigned bytes)
+{
+    return emit_access(t, address, offset, bytes, NULL);
+}
+
+void store_scalar_at(struct translator *t, struct address address, uint64_t offset, unsigned bytes,
+                     struct ir_inst *scalar)
+{
+    emit_access(t, address, offset, bytes, scalar);
+}
+
 struct transfer {
     struct address address;
     const struct value *value;
@@ -149,8 +160,7 @@ static struct address accessed(const struct translator *t, const struct value *p
     return address;
 }
 
-static void copy_piece(struct translator *t, struct address to, struct address from, uint64_t offset,
-                       unsigned bytes)
+void copy_piece(struct translator *t, struct address to, struct address from, uint64_t offset, unsigned bytes)
 {
     emit_access(t, to, offset, bytes, emit_access(t, from, offset, bytes, NULL));
 }

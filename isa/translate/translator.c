@@ -33,9 +33,10 @@ void move_to(struct translator *t, const struct spirv_inst *inst)
 void translate_instruction(struct translator *t)
 {
     static bool (*const families[])(struct translator *) = {
-        translate_memory,     translate_arithmetic, translate_composite, translate_control,
-        translate_conversion, translate_extended,   translate_variable,  translate_constant,
-        translate_type,       translate_sync,       translate_group,     translate_image,
+        translate_memory,      translate_arithmetic, translate_composite, translate_control,
+        translate_conversion,  translate_extended,   translate_variable,  translate_constant,
+        translate_type,        translate_sync,       translate_group,     translate_image,
+        translate_dot_product, translate_async_copy,
     };
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (families[i](t))
@@ -73,7 +74,7 @@ const struct value *operand(struct translator *t, uint32_t index)
 struct ir_inst *part(const struct translator *t, const struct value *value, uint32_t index)
 {
     if (type_is_scalar(value->type))
-        return value->parts[0];
+        index = 0;
     if (index >= value->type->scalars || !value->parts[index])
         invalid(t, "an operand has too few components");
     return value->parts[index];
@@ -132,34 +133,37 @@ bool result_has_decoration(const struct translator *t, SpvDecoration decoration)
     return module_decoration(t->module, spirv_result_id(t->inst), NO_MEMBER, decoration);
 }
 
-static struct ir_inst *free_op(struct translator *t, enum opcode op, struct ir_inst *a, struct ir_inst *b,
-                               struct ir_inst *c)
-{
-    uint16_t flags = t->ir->at.flags;
-    t->ir->at.flags |= INST_FREE;
-    struct ir_inst *result = ir_op(t->ir, op, op == OP_f_to_f16 ? a->bits : 32, a, b, c);
-    t->ir->at.flags = flags;
-    return result;
-}
-
 struct ir_inst *widen(struct translator *t, const struct type *type, struct ir_inst *scalar, bool is_signed)
 {
+    struct ir *ir = t->ir;
+    uint16_t flags = ir->at.flags;
+
     type = type_scalar(type);
-    if (type->kind == TYPE_FLOAT && type->bits == 16)
-        return free_op(t, OP_f16_to_f, scalar, NULL, NULL);
-    if (type->kind == TYPE_INT && type->bits < 32 && is_signed)
-        return free_op(t, OP_sbfe, scalar, ir_u32(t->ir, 0), ir_u32(t->ir, type->bits));
+    ir->at.flags |= INST_FREE;
+    if (type->kind == TYPE_FLOAT)
+        scalar = type->bits == 16 ? from_half(t, scalar) : apply_subnormal_mode(t, type->bits, scalar);
+    else if (type->kind == TYPE_INT && type->bits < scalar->bits && is_signed)
+        scalar = ir_op(ir, OP_sbfe, scalar->bits, scalar, ir_u32(ir, 0), ir_u32(ir, type->bits));
+    ir->at.flags = flags;
     return scalar;
 }
 
 struct ir_inst *narrow(struct translator *t, const struct type *type, struct ir_inst *number)
 {
+    struct ir *ir = t->ir;
+    uint16_t flags = ir->at.flags;
+
     type = type_scalar(type);
+    ir->at.flags |= INST_FREE;
     if (type->kind == TYPE_FLOAT && type->bits == 16)
-        return free_op(t, OP_f_to_f16, number, NULL, NULL);
-    number = ir_resize(t->ir, number, register_bits(type));
-    if (type->kind == TYPE_INT && type->bits < 32)
-        return free_op(t, OP_and, number, ir_u32(t->ir, (uint32_t)low_bits(type->bits)), NULL);
+        number = to_half(t, number, rounding_of(t, 16));
+    else if (type->kind == TYPE_FLOAT)
+        number = apply_subnormal_mode(t, type->bits, ir_resize(ir, number, type->bits));
+    else
+        number = ir_resize(ir, number, register_bits(type));
+    if (type->kind == TYPE_INT && type->bits < number->bits)
+        number = ir_binary_imm(ir, OP_and, number, low_bits(type->bits));
+    ir->at.flags = flags;
     return number;
 }
 

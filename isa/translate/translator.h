@@ -11,6 +11,7 @@
 #define ISA_TRANSLATE_TRANSLATOR_H
 
 #include "isa/lower/ir.h"
+#include "isa/ops/math_library.h"
 #include "isa/spirv/names.h"
 
 enum {
@@ -45,6 +46,8 @@ struct translator {
     uint32_t function, caller;     /* for places */
     struct ir_block *prologue;     /* runs first; module-level variables are set up there */
     uint32_t workgroup_size_id;    /* the constant that is the WorkgroupSize built-in, or 0 */
+    /* The float widths, ORed together, that round toward zero and that flush subnormals. */
+    unsigned truncated_widths, flushed_widths;
 };
 
 /* translator.c: operands and results of the current instruction. `index` counts words. */
@@ -77,7 +80,7 @@ static inline uint32_t word(const struct translator *t, uint32_t index)
 /* The size of the register that holds a scalar of the type. */
 static inline unsigned register_bits(const struct type *type)
 {
-    return type_scalar(type)->bits == 64 ? 64 : 32;
+    return type_scalar(type)->bits > 32 ? 64 : 32;
 }
 
 /* Narrow types are computed at 32 bits. `widen` reads a scalar as a number of that size, and `narrow`
@@ -90,6 +93,19 @@ struct ir_inst *number_operand(struct translator *t, uint32_t operand_index, uin
 struct ir_inst *integer_as(struct translator *t, const struct type *type, struct ir_inst *scalar,
                            unsigned bits, bool is_signed);
 struct ir_inst *float_constant(struct translator *t, unsigned size, double value);
+
+/* floats.c */
+/* How the current instruction rounds to a float of `bits`. */
+enum rounding rounding_of(const struct translator *t, unsigned bits);
+/* The opcode that does `op` with the rounding of the current instruction's result. */
+enum opcode rounded_opcode(const struct translator *t, enum opcode op);
+struct ir_inst *float_op(struct translator *t, enum opcode op, struct ir_inst *a, struct ir_inst *b);
+struct ir_inst *flush_subnormal(struct translator *t, unsigned bits, struct ir_inst *scalar);
+/* Flushes only where the entry point asks for that. */
+struct ir_inst *apply_subnormal_mode(struct translator *t, unsigned bits, struct ir_inst *scalar);
+struct ir_inst *from_half(struct translator *t, struct ir_inst *half);
+struct ir_inst *to_half(struct translator *t, struct ir_inst *number, enum rounding rounding);
+struct ir_inst *float_resize(struct translator *t, struct ir_inst *number, unsigned size);
 
 /* types.c */
 bool translate_type(struct translator *t);
@@ -119,6 +135,8 @@ struct value *builtin_value(struct translator *t, SpvBuiltIn builtin, const stru
 struct ir_inst *lane_id(struct translator *t);
 struct ir_inst *local_size(struct translator *t, unsigned dimension);
 struct ir_inst *local_index(struct translator *t);
+struct ir_inst *workgroup_items(struct translator *t);
+struct ir_inst *subgroup_size(struct translator *t);
 /* Word `index` of the ballot that has the lanes below `count`. */
 struct ir_inst *lanes_below_word(struct translator *t, struct ir_inst *count, uint32_t index);
 
@@ -149,12 +167,20 @@ const struct value *pointer_operand(struct translator *t, uint32_t index);
 struct address address_of(const struct translator *t, const struct value *pointer);
 struct ir_inst *index_pointer(struct translator *t, struct ir_inst *pointer, const struct value *index,
                               uint64_t stride);
+struct ir_inst *load_scalar_at(struct translator *t, struct address address, uint64_t offset, unsigned bytes);
+void store_scalar_at(struct translator *t, struct address address, uint64_t offset, unsigned bytes,
+                     struct ir_inst *scalar);
+void copy_piece(struct translator *t, struct address to, struct address from, uint64_t offset,
+                unsigned bytes);
 struct value *load_value(struct translator *t, struct address address, const struct type *layout);
 void store_value(struct translator *t, struct address address, const struct type *layout,
                  const struct value *value);
 
 /* convert.c */
 bool translate_conversion(struct translator *t);
+/* The nearest number that an integer of `bits` can hold, still at the number's own size. */
+struct ir_inst *clamp_to_bits(struct translator *t, struct ir_inst *number, bool is_signed, unsigned bits,
+                              bool to_signed);
 /* The same bits as another type. */
 struct value *bitcast_value(struct translator *t, const struct value *value, const struct type *type);
 
@@ -167,5 +193,8 @@ bool translate_arithmetic(struct translator *t);
 bool translate_group(struct translator *t);
 bool translate_image(struct translator *t);
 bool translate_extended(struct translator *t);
+bool translate_dot_product(struct translator *t);
+bool translate_async_copy(struct translator *t);
+void translate_printf(struct translator *t);
 
 #endif

@@ -1,0 +1,107 @@
+#include "isa/ops/math_library.h"
+
+#include <fenv.h>
+#include <float.h>
+#include <stdbool.h>
+
+#include "base/half.h"
+
+_Static_assert(LDBL_MANT_DIG >= 64, "a long double must hold any 64-bit integer");
+
+static double nearest(long double exact, unsigned bits)
+{
+    return bits == 64   ? (double)exact
+           : bits == 32 ? (float)exact
+                        : float_of_half(half_of_double((double)exact));
+}
+
+/* The next float of `bits` away from zero, or with a step of -1 toward it. */
+static double neighbour(double value, unsigned bits, int step)
+{
+    if (bits == 64)
+        return double_of_bits(bits_of_double(value) + step);
+    return bits == 32 ? float_of_bits(bits_of_float((float)value) + step)
+                      : float_of_half(half_of_double(value) + step);
+}
+
+double round_number(long double exact, unsigned bits, enum rounding rounding)
+{
+    double value = nearest(exact, bits);
+    if (rounding == ROUND_TO_EVEN || isnan(value) || value == exact)
+        return value;
+
+    bool went_outward = fabs(value) > fabsl(exact), outward = rounding == (exact > 0 ? ROUND_UP : ROUND_DOWN);
+    return went_outward == outward ? value : neighbour(value, bits, outward ? 1 : -1);
+}
+
+/* In these two, `volatile` keeps the arithmetic between the changes of mode. Truncating twice is the same
+ * as truncating once, so doubles serve for floats too. */
+double fma_toward_zero(double a, double b, double c, unsigned bits)
+{
+    volatile double value = a;
+    int mode = fegetround();
+
+    fesetround(FE_TOWARDZERO);
+    value = fma(value, b, c);
+    fesetround(mode);
+    return round_number(value, bits, ROUND_TO_ZERO);
+}
+
+double divide_toward_zero(double a, double b, unsigned bits)
+{
+    volatile double value = a;
+    int mode = fegetround();
+
+    fesetround(FE_TOWARDZERO);
+    value = value / b;
+    fesetround(mode);
+    return round_number(value, bits, ROUND_TO_ZERO);
+}
+
+/* The reductions are exact, so the zeros are too. */
+long double sine_of_half_turns(double x)
+{
+    double within = remainder(x, 2);
+    if (fabs(within) > 0.5)
+        within = copysign(1, within) - within;
+    return within == 0 ? copysign(0, x) : sinl(M_PIl * within);
+}
+
+long double cosine_of_half_turns(double x)
+{
+    return sinl(M_PIl * (0.5L - fabs(remainder(x, 2))));
+}
+
+double power_of_nonnegative(double x, double y)
+{
+    bool indeterminate = ((x == 0 || isinf(x)) && y == 0) || (x == 1 && isinf(y));
+    return x < 0 || isnan(x) || isnan(y) || indeterminate ? NAN : pow(fabs(x), y);
+}
+
+long double nth_root(double x, int32_t n)
+{
+    if (!n || (x < 0 && n % 2 == 0))
+        return NAN;
+    long double root = powl(fabs(x), 1.0L / n);
+    return n % 2 ? copysignl(root, x) : root;
+}
+
+/* OpenCL gives 0 at the poles. */
+int32_t sign_of_gamma(double x)
+{
+    if (x > 0)
+        return 1;
+    if (isnan(x) || x == floor(x))
+        return 0;
+    return fmod(floor(x), 2) == 0 ? 1 : -1;
+}
+
+/* OpenCL wants seven bits, where C promises three. */
+int32_t low_quotient_bits(double x, double y)
+{
+    long double divisor = fabs(y), rest = fmodl(fabs(x), 128 * divisor);
+    if (isnan(rest))
+        return 0;
+    int32_t bits = (int32_t)rintl((rest - remainderl(rest, divisor)) / divisor) & 127;
+    return !signbit(x) == !signbit(y) ? bits : -bits;
+}
