@@ -87,6 +87,14 @@ struct register_constant {
     uint64_t value;
 };
 
+/* What a SPIR-V id became, once for each time that it was inlined. Its parts are IR values, one for each
+ * scalar. */
+struct result {
+    uint32_t id, place; /* for a function's parameter, the place is the call's */
+    const struct type *type;
+    struct ir_inst **parts; /* NULL for a module-level null or undefined value */
+};
+
 struct lowering {
     const struct entry_point *entry;
     const ws_constant *constants;
@@ -104,6 +112,7 @@ struct program {
     VEC(struct object) objects;
     VEC(struct parameter) parameters;
     VEC(struct place) places;
+    VEC(struct result) results; /* only without `optimize`, for the debugger */
     VEC(struct print_call) print_calls;
     uint32_t argument_bytes;  /* after the grid constants */
     uint32_t local_size[3];   /* zeros where the dispatch decides */

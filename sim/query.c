@@ -12,9 +12,16 @@ static const struct inst *run_argument(struct lanes *lanes, const struct inst *i
     return inst + 1;
 }
 
+/* For a Vulkan module the grid's offset is the base workgroup. OpenCL's is in work-items, and is added to the
+ * global id alone. */
 static const struct inst *run_group_id(struct lanes *lanes, const struct inst *inst)
 {
-    active_write(lanes, &inst->result, wave_of(lanes)->group->id[inst->detail.imm]);
+    const struct wave *wave = wave_of(lanes);
+    const struct machine *machine = wave->machine;
+    uint64_t base =
+        machine->program->module->is_opencl ? 0 : machine->dispatch->grid.global_offset[inst->detail.imm];
+
+    active_write(lanes, &inst->result, base + wave->group->id[inst->detail.imm]);
     return inst + 1;
 }
 

@@ -111,6 +111,9 @@ void define_id(struct translator *t, uint32_t id, struct value *value)
     if (!id || id >= t->module->bound)
         invalid(t, "the instruction has no result id");
     t->ids[id].value = value;
+    if (!t->program->lowering.optimize)
+        *vec_push(t->arena, &t->program->results) =
+            (struct result){id, t->ir->at.place, value->type, value->parts};
 }
 
 struct value *new_result(struct translator *t)
