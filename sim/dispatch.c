@@ -93,9 +93,8 @@ static const struct parameter *parameter_of_kind(const ws_dispatch *dispatch, si
 static bool bind_range(struct binding *binding, ws_buffer *buffer, size_t offset, size_t size,
                        ws_error *error)
 {
-    if (buffer && (offset > buffer->size || size > buffer->size - offset))
-        return error_set(error, WS_BAD_INPUT, "%zu bytes at offset %zu lie outside a buffer of %zu", size,
-                         offset, buffer->size);
+    if (buffer && !buffer_check_range(buffer, offset, size, error))
+        return false;
     if (size > UINT32_MAX)
         return error_set(error, WS_BAD_INPUT, "%zu bytes are above the limit of 4 GiB for one argument",
                          size);
@@ -229,7 +228,9 @@ bool dispatch_supplies(const ws_dispatch *dispatch, size_t index)
         return true;
     for (uint32_t i = 0; i < parameter->info.elements; i++) {
         const struct binding *binding = &dispatch->bindings[parameter->object + i];
-        if (binding->bound && (binding->has_sampler || parameter->type->kind != TYPE_SAMPLED_IMAGE))
+        bool needs_sampler = parameter->type->kind == TYPE_SAMPLED_IMAGE && binding->buffer &&
+                             !binding->image.shape.is_buffer;
+        if (binding->bound && (binding->has_sampler || !needs_sampler))
             return true;
     }
     return false;
