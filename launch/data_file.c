@@ -20,10 +20,48 @@ bool data_file_check_name(const char *path, ws_error *error)
 struct table_reader {
     const char *path;
     struct number_type type;
-    bool decimal_comma; /* where semicolons part the cells, as in much of Europe */
+    char separator;
     size_t line;
     struct text numbers;
 };
+
+/* A line with a word and no number in any cell of its own, or a title such as "Readings of 2026". */
+static bool is_heading(const char *row, char separator)
+{
+    bool has_word = false, starts_with_number = false;
+
+    for (const char *cell = row; *cell;) {
+        size_t length = strcspn(cell, (char[]){separator, '\0'});
+        char first = cell[strspn(cell, " \t\"")];
+        bool is_number = first && strchr("0123456789+-.", first);
+        starts_with_number |= is_number;
+        has_word |= !is_number && strspn(cell, " \t\"") < length;
+        cell += length + (cell[length] != '\0');
+    }
+    long double value;
+    char first_word[16] = "";
+    row += strspn(row, " \t\"");
+    strncat(first_word, row, MIN(strcspn(row, " \t\",;"), sizeof first_word - 1));
+    return has_word && !starts_with_number && !number_parse(first_word, &value);
+}
+
+/* Leaving one out would shift every later number. Empty cells at a row's end only pad it. */
+static bool has_empty_cell(const char *row, char separator)
+{
+    bool empty = true, gap = false;
+
+    for (; *row; row++) {
+        if (*row == separator) {
+            gap |= empty;
+            empty = true;
+        } else if (!strchr(" \t\"", *row)) {
+            if (gap)
+                return true;
+            empty = false;
+        }
+    }
+    return false;
+}
 
 /* Lines of words before the first number are a title or a header. After it, words are a mistake. */
 static bool read_row(struct table_reader *reader, char *row, ws_error *error)
@@ -31,23 +69,35 @@ static bool read_row(struct table_reader *reader, char *row, ws_error *error)
     char *rest;
 
     row[strcspn(row, "#")] = '\0';
-    for (char *comma = row; reader->decimal_comma && (comma = strchr(comma, ','));)
+    if (!reader->numbers.length && is_heading(row, reader->separator))
+        return true;
+    if (has_empty_cell(row, reader->separator))
+        return error_set(error, WS_BAD_INPUT, "%s:%zu: a cell is empty", reader->path, reader->line);
+    for (char *comma = row; reader->separator == ';' && (comma = strchr(comma, ','));)
         *comma = '.';
     for (char *cell = strtok_r(row, " \t,;\"", &rest); cell; cell = strtok_r(NULL, " \t,;\"", &rest)) {
         long double value;
         uint64_t bits;
-        if (!number_parse(cell, &value)) {
-            if (reader->numbers.length)
-                return error_set(error, WS_BAD_INPUT, "%s:%zu: '%s' is not a number", reader->path,
-                                 reader->line, cell);
-            break;
-        }
+        if (!number_parse(cell, &value))
+            return error_set(error, WS_BAD_INPUT, "%s:%zu: '%s' is not a number", reader->path, reader->line,
+                             cell);
         if (!number_from_value(reader->type, value, &bits))
             return error_set(error, WS_BAD_INPUT, "%s:%zu: %s does not fit %s", reader->path, reader->line,
                              cell, number_type_name(reader->type));
         text_append(&reader->numbers, (const char *)&bits, reader->type.bytes);
     }
     return true;
+}
+
+/* Where semicolons part the numbers, as in much of Europe, a comma is a decimal point. */
+static char find_separator(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, ';')); at++) {
+        const char *next = at + 1 + strspn(at + 1, " \t\"+-");
+        if (at > text && strchr("0123456789\" ", at[-1]) && (!*next || strchr("0123456789\r\n", *next)))
+            return ';';
+    }
+    return ',';
 }
 
 static bool read_table(const char *path, struct array *array, ws_error *error)
@@ -58,7 +108,7 @@ static bool read_table(const char *path, struct array *array, ws_error *error)
         return false;
 
     struct table_reader reader = {
-        .path = path, .type = array->type, .decimal_comma = strchr(text, ';'), .line = 1};
+        .path = path, .type = array->type, .separator = find_separator(text), .line = 1};
     bool read = true;
     for (char *row = text; read && *row; reader.line++) {
         char *end = row + strcspn(row, "\r\n"),

@@ -154,6 +154,13 @@ static bool try_read(ws_launch *launch, const char *path, struct guard *guard)
     if (setjmp(guard->jump))
         return false;
 
+    static const char *const kernel_extensions[] = {".spv", ".spvasm", ".comp", ".glsl", ".hlsl", ".cl"};
+    for (size_t i = 0; i < COUNT_OF(kernel_extensions); i++)
+        if (path_has_extension(path, kernel_extensions[i]))
+            guard_fail(guard, WS_BAD_INPUT,
+                       "%s is a kernel, and this needs a launch file; `wavestep inspect %s --launch FILE` "
+                       "writes one",
+                       path, path);
     launch->root = yaml_read(&launch->arena, path);
     if (launch->root->kind != NODE_MAP)
         node_fail(guard, launch->root,
