@@ -52,6 +52,14 @@ class Wavestep:
         keys = {key.rstrip("_"): value for key, value in keys.items()}
         return self.write(name, yaml.safe_dump({"kernel": str(kernel), **keys}, sort_keys=False))
 
+    def compile(self, name, source):
+        """Compiles GLSL once, for tests that run it many times. Returns the module's name."""
+        self.write(name, source)
+        command = ["glslangValidator", "-V", "-g", "--target-env", "vulkan1.2", name, "-o", f"{name}.spv"]
+        done = subprocess.run(command, cwd=self.directory, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+        return f"{name}.spv"
+
     def output(self, launch, argument, *flags):
         """A buffer after a run that must succeed."""
         self("run", launch, "--save", f"{argument}=saved.npy", *flags)
