@@ -62,15 +62,16 @@ struct finding *findings_add(struct findings *findings, enum finding_kind kind, 
     return findings->items[findings->count++] = finding;
 }
 
-struct finding *findings_note(struct findings *findings, const struct program *program,
-                              enum finding_kind kind, uint32_t place, uint32_t related_place)
+struct finding *findings_note_about(struct findings *findings, const struct program *program,
+                                    enum finding_kind kind, uint32_t place, uint32_t related_place,
+                                    const char *variable)
 {
     const struct spirv_inst *first = program_source(program, place),
                             *second = program_source(program, related_place);
 
     for (size_t i = 0; i < findings->count; i++) {
         struct finding *known = findings->items[i];
-        if (known->kind == kind &&
+        if (known->kind == kind && (!variable || !strcmp(text_view(&known->variable), variable)) &&
             ((is_at(&known->at, program, first) && is_at(&known->related, program, second)) ||
              (is_at(&known->at, program, second) && is_at(&known->related, program, first)))) {
             known->count++;
@@ -86,7 +87,15 @@ struct finding *findings_note(struct findings *findings, const struct program *p
         locate(&finding->at, program, first);
     if (second)
         locate(&finding->related, program, second);
+    if (variable)
+        text_printf(&finding->variable, "%s", variable);
     return finding;
+}
+
+struct finding *findings_note(struct findings *findings, const struct program *program,
+                              enum finding_kind kind, uint32_t place, uint32_t related_place)
+{
+    return findings_note_about(findings, program, kind, place, related_place, NULL);
 }
 
 bool findings_have_error(const struct findings *findings)

@@ -61,6 +61,10 @@ static inline bool finding_is_error(const struct finding *finding)
  * `related_place` may be 0; the order of the two places does not tell findings apart. */
 struct finding *findings_note(struct findings *findings, const struct program *program,
                               enum finding_kind kind, uint32_t place, uint32_t related_place);
+/* The same, where faults about different variables are to be told apart. It sets the finding's. */
+struct finding *findings_note_about(struct findings *findings, const struct program *program,
+                                    enum finding_kind kind, uint32_t place, uint32_t related_place,
+                                    const char *variable);
 /* Adds a finding about a line of any file, such as a launch file. NULL past the limit. */
 struct finding *findings_add(struct findings *findings, enum finding_kind kind, const char *file,
                              uint32_t line);

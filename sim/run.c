@@ -1,5 +1,6 @@
 #include "sim/run.h"
 
+#include "sim/check/checks.h"
 #include "sim/fit.h"
 #include "sim/schedule.h"
 #include "sim/timing/timing.h"
@@ -13,6 +14,8 @@ static bool execute(const ws_dispatch *dispatch, const ws_options *options, cons
     if (!machine)
         return false;
 
+    if (options->mode != MODE_FAST)
+        races_attach(machine);
     if (schedule_start(
             &schedule, machine,
             (struct schedule_settings){options->schedule_seed, options->step_limit, fit->resident_groups}))

@@ -1,0 +1,127 @@
+#include "sim/check/race_report.h"
+
+#include <string.h>
+
+#include "sim/check/survey.h"
+
+static const char *verb(const struct inst *inst, bool past)
+{
+    if (inst_is_atomic(inst))
+        return !inst_writes(inst) ? (past ? "atomically read" : "atomically reads")
+                                  : (past ? "atomically updated" : "atomically updates");
+    return inst_writes(inst) ? (past ? "wrote" : "writes") : (past ? "read" : "reads");
+}
+
+static bool in_same_group(const struct race *race)
+{
+    return race->earlier.group == race->wave->group->index;
+}
+
+static bool in_same_wave(const struct race *race)
+{
+    return in_same_group(race) && race->earlier.item / race->wave->lanes.width == race->wave->index;
+}
+
+static void text_earlier_lane(struct text *text, const struct race *race)
+{
+    const uint32_t *count = race->wave->machine->dispatch->grid.group_count;
+    uint64_t index = race->earlier.group;
+    unsigned width = race->wave->lanes.width;
+
+    text_printf(text, "lane %u of ", race->earlier.item % width);
+    text_printf(text, in_same_wave(race) ? "the same wave" : "wave %u", race->earlier.item / width);
+    if (in_same_group(race))
+        return;
+    text_printf(text, " in ");
+    text_workgroup(text, &(struct workgroup){.machine = race->wave->machine,
+                                             .index = index,
+                                             .id = {index % count[0], index / count[0] % count[1],
+                                                    index / count[0] / count[1]}});
+}
+
+static bool stores_equal_values(const struct race *race)
+{
+    const struct inst *inst = race->access->inst;
+    const struct lanes *lanes = &race->wave->lanes;
+    uint64_t earlier = 0;
+
+    if (inst->op != OP_store || race->earlier_inst->op != OP_store ||
+        inst->detail.bytes != race->earlier_inst->detail.bytes)
+        return false;
+    if (race->within_instruction)
+        earlier = lane_read(lanes, &inst->operands[2], race->earlier.item % lanes->width);
+    else
+        memcpy(&earlier, access_bytes(race->access, race->wave, race->lane), inst->detail.bytes);
+    return !((earlier ^ lane_read(lanes, &inst->operands[2], race->lane)) & low_bits(8 * inst->detail.bytes));
+}
+
+static const char *barrier_for(const struct race *race)
+{
+    bool is_opencl = race->wave->machine->program->module->is_opencl;
+
+    switch (race->access->allocation->space) {
+    case SPACE_LOCAL: return is_opencl ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier()";
+    case SPACE_IMAGE: return is_opencl ? "barrier(CLK_IMAGE_MEM_FENCE)" : "memoryBarrierImage(); barrier()";
+    default: return is_opencl ? "barrier(CLK_GLOBAL_MEM_FENCE)" : "memoryBarrierBuffer(); barrier()";
+    }
+}
+
+static void text_fix(struct text *hint, const struct race *race)
+{
+    const struct inst *inst = race->access->inst;
+
+    if (inst_is_atomic(inst) && inst_is_atomic(race->earlier_inst))
+        text_printf(hint, "widen the atomics' scope so that it takes in both work-items");
+    else if (inst == race->earlier_inst && (race->within_instruction || !in_same_group(race)))
+        text_printf(hint,
+                    "let one work-item do the store, give each an element of its own, or use an atomic");
+    else if (!in_same_group(race))
+        text_printf(hint,
+                    "no barrier spans workgroups: pass the data with a release and an acquire of device "
+                    "scope, or split the work into two dispatches");
+    else if (race->barrier_between)
+        text_printf(hint, "the barrier between the two does not order this memory for the workgroup; use %s",
+                    barrier_for(race));
+    else
+        text_printf(hint, "put %s between the two%s", barrier_for(race),
+                    in_same_wave(race) ? ", or a subgroup barrier; running in lockstep orders no access"
+                                       : "");
+}
+
+static void describe(struct finding *finding, const struct race *race)
+{
+    const struct access *access = race->access;
+    struct text *message = &finding->message, element = {0};
+
+    text_allocation_element(&element, access->allocation, access->offsets[race->lane]);
+    text_wave_lanes(message, race->wave, lane_bit(race->lane));
+    text_printf(message, " %s %s, which ", verb(access->inst, false), text_view(&element));
+    text_earlier_lane(message, race);
+    text_printf(message, race->within_instruction ? " also %s" : " %s",
+                verb(race->earlier_inst, !race->within_instruction));
+    text_printf(message, ", and nothing orders the two");
+    if (stores_equal_values(race))
+        text_printf(message, "; the values are equal, but it is a race all the same");
+
+    text_printf(&finding->at.label, "%s %s", verb(access->inst, false), text_view(&element));
+    text_earlier_lane(&finding->related.label, race);
+    text_printf(&finding->related.label, " %s %s here", verb(race->earlier_inst, true), text_view(&element));
+    text_fix(&finding->hint, race);
+    text_free(&element);
+}
+
+void race_report(const struct race *race)
+{
+    const struct machine *machine = race->wave->machine;
+    const struct object *object = race->access->allocation->object;
+    struct text variable = {0};
+
+    if (object)
+        text_object_name(&variable, object, race->access->offsets[race->lane]);
+    struct finding *finding =
+        findings_note_about(machine->findings, machine->program, FINDING_DATA_RACE, race->access->inst->place,
+                            race->earlier_inst->place, text_view(&variable));
+    if (finding)
+        describe(finding, race);
+    text_free(&variable);
+}
