@@ -99,7 +99,9 @@ static bool output_failed(struct output *output, const char *path, ws_error *err
     return false;
 }
 
-static FILE *open_temporary(struct output *output)
+/* Tries names beside the destination until `create` finds one free. */
+static bool claim_temporary_name(struct output *output,
+                                 bool (*create)(struct output *output, const char *name))
 {
     enum { ATTEMPTS = 100 };
 
@@ -107,16 +109,45 @@ static FILE *open_temporary(struct output *output)
         struct text name = {0};
         text_printf(&name, "%s.%ld-%d.part", output->path, (long)getpid(), attempt);
         char *path = text_take(&name);
-        FILE *stream = path ? fopen(path, "wbxe") : NULL;
-        if (stream) {
+        if (path && create(output, path)) {
             output->temporary = path;
-            return stream;
+            return true;
         }
         free(path);
         if (errno != EEXIST)
             break;
     }
-    return NULL;
+    return false;
+}
+
+static bool create_named(struct output *output, const char *name)
+{
+    output->stream = fopen(name, "wbxe");
+    return output->stream;
+}
+
+static bool link_unnamed(struct output *output, const char *name)
+{
+    char self[64];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", fileno(output->stream));
+    return !linkat(AT_FDCWD, self, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+/* A file without a name leaves nothing behind, however the process ends. Not every file system has them. */
+static void open_temporary(struct output *output)
+{
+    struct text folder = {0};
+    text_printf(&folder, "%.*s.", (int)(path_basename(output->path) - output->path), output->path);
+    int descriptor =
+        access("/proc/self/fd", X_OK) ? -1 : open(text_view(&folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    text_free(&folder);
+
+    output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    output->unnamed = output->stream;
+    if (!output->stream && descriptor >= 0)
+        close(descriptor);
+    if (!output->stream)
+        claim_temporary_name(output, create_named);
 }
 
 bool output_open(struct output *output, const char *path, ws_error *error)
@@ -127,8 +158,10 @@ bool output_open(struct output *output, const char *path, ws_error *error)
     bool in_place = exists && !S_ISREG(status.st_mode);
 
     *output = (struct output){.path = exists && !in_place ? realpath(path, NULL) : strdup(path)};
-    if (output->path)
-        output->stream = in_place ? fopen(path, "wbe") : open_temporary(output);
+    if (output->path && in_place)
+        output->stream = fopen(path, "wbe");
+    else if (output->path)
+        open_temporary(output);
     if (output->stream && exists && !in_place)
         fchmod(fileno(output->stream), status.st_mode & 0777);
     return output->stream || output_failed(output, path, error);
@@ -136,7 +169,8 @@ bool output_open(struct output *output, const char *path, ws_error *error)
 
 bool output_commit(struct output *output, ws_error *error)
 {
-    bool written = !ferror(output->stream);
+    bool written = !fflush(output->stream) && !ferror(output->stream) &&
+                   (!output->unnamed || claim_temporary_name(output, link_unnamed));
     written &= !fclose(output->stream);
     output->stream = NULL;
     if (!written || (output->temporary && rename(output->temporary, output->path)))

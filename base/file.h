@@ -18,6 +18,7 @@ const char *path_basename(const char *path);
 struct output {
     FILE *stream;
     char *path, *temporary;
+    bool unnamed;
 };
 
 bool output_open(struct output *output, const char *path, ws_error *error);
