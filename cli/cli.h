@@ -79,6 +79,10 @@ long long integer_at(const json_t *object, const char *key);
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW };
 const char *style(enum style which);
 
+/* progress.c: shown on a terminal after two seconds. Stop it before printing; fail and print_document do. */
+void start_progress(const ws_options *options);
+void stop_progress(void);
+
 /* print_findings.c */
 void print_findings(const json_t *findings);
 

@@ -80,6 +80,7 @@ static int dispatch(int count, char **arguments)
         status = invocation.command->run(&invocation);
     else
         status = fail(&invocation, &error);
+    stop_progress();
     ws_options_free(invocation.options);
     free((void *)invocation.operands);
     free(invocation.settings);

@@ -8,6 +8,7 @@
 
 int fail(const struct invocation *invocation, const ws_error *error)
 {
+    stop_progress();
     fprintf(stderr, "wavestep: %s\n", error->message);
     if (invocation->json) {
         char *text = json_take(json_pack("{sbsisos[]}", "ok", false, "status", error->status, "error",
@@ -23,6 +24,7 @@ int print_document(const struct invocation *invocation, char *json, void (*print
 {
     json_t *document = json && !invocation->json ? json_loads(json, 0, NULL) : NULL;
 
+    stop_progress();
     if (document) {
         print(document);
     } else if (json && invocation->json) {

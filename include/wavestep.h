@@ -49,6 +49,9 @@ void ws_device_free(ws_device *device);
 
 ws_options *ws_options_create(ws_error *error);
 bool ws_options_set(ws_options *options, const char *key, const char *value, ws_error *error);
+/* What the run that uses these options is doing, and how many of its workgroups have ended. Any thread may
+ * ask. */
+const char *ws_options_progress(const ws_options *options, uint64_t *done, uint64_t *total);
 void ws_options_free(ws_options *options);
 
 /* Modules */

@@ -171,7 +171,7 @@ static bool try_read(ws_launch *launch, const char *path, struct guard *guard)
         node_fail(guard, version, "version %s needs a newer wavestep; this one reads version %d",
                   version->text, FORMAT_VERSION);
     node_check_keys(guard, launch->root,
-                    (const char *const[]){STEP_KEYS, "dispatches", "expect", "version", NULL});
+                    (const char *const[]){STEP_KEYS, "dispatches", "expect", "suppress", "version", NULL});
 
     if (dispatches) {
         if (dispatches->kind != NODE_LIST || !dispatches->children.count ||

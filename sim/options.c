@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/lane_mask.h"
-
-enum { MAX_THREADS = 256 };
+#include "sim/progress.h"
 
 static const char *const modes[] = {"fast", "checked", "timed", NULL};
 
@@ -130,10 +128,11 @@ ws_options *ws_options_create(ws_error *error)
         error_out_of_memory(error);
         return NULL;
     }
-    *options = (ws_options){.mode = MODE_TIMED, .threads = 1, .optimize = true};
-    if (set_device(options, "generic", error))
+    *options =
+        (ws_options){.mode = MODE_TIMED, .threads = 1, .optimize = true, .progress = progress_create()};
+    if (options->progress ? set_device(options, "generic", error) : error_out_of_memory(error))
         return options;
-    free(options);
+    ws_options_free(options);
     return NULL;
 }
 
@@ -142,6 +141,7 @@ void ws_options_free(ws_options *options)
     if (!options)
         return;
     ws_device_free(options->device);
+    free(options->progress);
     arena_free(&options->arena);
     free(options);
 }

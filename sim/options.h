@@ -8,6 +8,8 @@
 #include "sim/timing/options.h"
 #include "sim/trace_options.h"
 
+enum { MAX_THREADS = 256 };
+
 enum mode { MODE_FAST, MODE_CHECKED, MODE_TIMED };
 
 struct ws_options {
@@ -20,6 +22,7 @@ struct ws_options {
     struct check_options check;
     struct timing_options timing;
     struct trace_options trace;
+    struct progress *progress;
     struct arena arena; /* has no guard */
 };
 
