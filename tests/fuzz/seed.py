@@ -1,0 +1,66 @@
+"""Fills a working directory for the fuzz targets from the project's own examples and devices."""
+
+import io
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy
+import yaml
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+
+
+def compile_kernel(source: Path, defines: list[str], module: Path) -> bool:
+    bitcode = module.with_suffix(".bc")
+    opencl = "-c -emit-llvm -target spir64 -cl-std=CL3.0 -O0 -cl-kernel-arg-info -fno-discard-value-names"
+    steps: dict[str, list[list[str | Path]]] = {
+        ".comp": [["glslangValidator", "-V", "--target-env", "vulkan1.2", *defines, source, "-o", module]],
+        ".spvasm": [["spirv-as", "--target-env", "spv1.3", source, "-o", module]],
+        ".cl": [
+            ["clang-15", *opencl.split(), *defines, source, "-o", bitcode],
+            ["llvm-spirv-15", bitcode, "-o", module],
+        ],
+    }
+    commands = steps.get(source.suffix, [["false"]])
+    return all(subprocess.run(command, capture_output=True).returncode == 0 for command in commands)
+
+
+def seed_kernels(work: Path, folder: Path) -> None:
+    """Launch files are changed to name compiled modules, so that no compiler runs while fuzzing."""
+    for path in sorted(folder.rglob("*.yaml")):
+        launch = yaml.safe_load(path.read_text())
+        if "kernel" not in launch:
+            continue
+        module = work / f"{path.stem}.spv"
+        defines = [f"-D{name}={value}" for name, value in launch.pop("defines", {}).items()]
+        if compile_kernel(path.parent / launch["kernel"], defines, module):
+            shutil.copy(module, work / "spirv")
+            text = yaml.safe_dump({**launch, "kernel": module.name}, default_flow_style=None)
+            (work / "launch" / path.name).write_text(text)
+            (work / path.name).write_text(text)
+
+
+def seed_data(work: Path) -> None:
+    for index, dtype in enumerate(["<f4", ">i2", "u1", "<f8"]):
+        stream = io.BytesIO()
+        numpy.save(stream, numpy.asfortranarray(numpy.arange(6, dtype=dtype).reshape(2, 3)))
+        (work / "data" / f"array{index}").write_bytes(b"\0" + stream.getvalue())
+    (work / "data/table").write_bytes(b'\1Title\r\nx;y\r\n1,5;"2"\r\n# note\n0x10;.inf\n')
+    (work / "data/wide").write_bytes(b"\1" + "1,2\n".encode("utf-16"))
+
+
+def main(work: Path, folders: list[Path]) -> None:
+    for target in (ROOT / "tests/fuzz").glob("*.c"):
+        (work / target.stem).mkdir(parents=True, exist_ok=True)
+    for folder in folders:
+        seed_kernels(work, folder)
+    for device in (ROOT / "configs").glob("*.yaml"):
+        (work / "device" / device.name).write_text(re.sub(r"#.*|/", "", device.read_text()))
+    seed_data(work)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), [ROOT / "examples", *map(Path, sys.argv[2:])])
