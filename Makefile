@@ -24,6 +24,7 @@ COMPILE = $(CC) -std=c11 $(WARNINGS) $(SEMANTICS) -fPIC -fvisibility=hidden -pth
 	$(CPPFLAGS) $(CFLAGS)
 LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lstdc++ -lm -pthread
 
+SONAME := libwavestep.so.0
 LIBRARY_DIRS := base isa sim traces launch debug
 LIBRARY_SOURCES := $(sort $(wildcard $(addsuffix /*.c,$(LIBRARY_DIRS)) $(addsuffix /*/*.c,$(LIBRARY_DIRS))))
 SIMD_SOURCES := $(filter %.simd.c,$(LIBRARY_SOURCES))
@@ -62,7 +63,8 @@ $(BUILD)/libwavestep.a: $(LIBRARY_OBJECTS)
 	$(call say,AR $@)$(AR) qcs $@ $^
 
 $(BUILD)/libwavestep.so: $(LIBRARY_OBJECTS)
-	$(call say,LD $@)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
+	$(call say,LD $@)$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL,-soname,$(SONAME) $^ $(LIBS) -o $@
+	@ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/wavestep: $(CLI_OBJECTS) $(BUILD)/libwavestep.a
 	$(call say,LD $@)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(CLI_LIBS) -o $@

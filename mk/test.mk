@@ -29,7 +29,7 @@ lint: tidy
 	black -q -l 110 --check --diff $(PYTHON_FILES)
 	$(PYTHON) -m flake8 $(PYTHON_FILES)
 	$(if $(TYPED_PYTHON_FILES),$(PYTHON) -m mypy --cache-dir $(BUILD)/mypy $(TYPED_PYTHON_FILES))
-	shellcheck $(call tracked,'*.sh' .ci/run)
+	shellcheck $(call tracked,'*.sh' '*.bash' .ci/run)
 
 tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
