@@ -7,18 +7,6 @@
 /* Instruction numbers of NonSemantic.Shader.DebugInfo; the first is OpenCL.DebugInfo's too. */
 enum { DEBUG_SOURCE = 35, DEBUG_SOURCE_CONTINUED = 102, DEBUG_LINE = 103, DEBUG_NO_LINE = 104 };
 
-static const char *string_of(const ws_module *module, uint32_t id)
-{
-    const struct spirv_inst *inst = module_definition(module, id, SpvOpString);
-    return inst ? spirv_string(inst, 2) : NULL;
-}
-
-static uint32_t constant_of(const ws_module *module, uint32_t id)
-{
-    const struct spirv_inst *inst = module_definition(module, id, SpvOpConstant);
-    return inst ? spirv_word(inst, 3) : 0;
-}
-
 static struct source_file *add_file(ws_module *module, const char *path)
 {
     struct source_file *file = ARENA_NEW(&module->arena, struct source_file, 1);
@@ -29,7 +17,7 @@ static struct source_file *add_file(ws_module *module, const char *path)
 
 static struct source_file *file_named_by(ws_module *module, uint32_t id)
 {
-    const char *path = string_of(module, id);
+    const char *path = module_string(module, id);
     if (!path)
         return NULL;
     if (!module->ids[id].file)
@@ -61,13 +49,13 @@ static void read_debug_instruction(ws_module *module, const struct spirv_inst *i
     if (number == DEBUG_SOURCE && result && module_set_of(module, inst) == SET_SHADER_DEBUG) {
         struct source_file *file = module->ids[result].file = file_named_by(module, first);
         state->continued = file && !file->text ? file : NULL;
-        append_source(module, state->continued, string_of(module, spirv_word(inst, 6)));
+        append_source(module, state->continued, module_string(module, spirv_word(inst, 6)));
     } else if (number == DEBUG_SOURCE_CONTINUED) {
-        append_source(module, state->continued, string_of(module, first));
+        append_source(module, state->continued, module_string(module, first));
     } else if (number == DEBUG_LINE && module_definition(module, first, SpvOpExtInst)) {
         state->current.file = module->ids[first].file;
-        state->current.line = constant_of(module, spirv_word(inst, 6));
-        state->current.column = constant_of(module, spirv_word(inst, 8));
+        state->current.line = module_constant(module, spirv_word(inst, 6));
+        state->current.column = module_constant(module, spirv_word(inst, 8));
     } else if (number == DEBUG_NO_LINE) {
         state->current.line = 0;
     }

@@ -42,6 +42,18 @@ const struct spirv_inst *module_definition(const ws_module *module, uint32_t id,
     return inst && (opcode == SpvOpNop || inst->opcode == opcode) ? inst : NULL;
 }
 
+const char *module_string(const ws_module *module, uint32_t id)
+{
+    const struct spirv_inst *inst = module_definition(module, id, SpvOpString);
+    return inst ? spirv_string(inst, 2) : NULL;
+}
+
+uint32_t module_constant(const ws_module *module, uint32_t id)
+{
+    const struct spirv_inst *inst = module_definition(module, id, SpvOpConstant);
+    return inst ? spirv_word(inst, 3) : 0;
+}
+
 const char *module_name_of(const ws_module *module, uint32_t id)
 {
     return id < module->bound && module->ids[id].name ? module->ids[id].name : "";
@@ -71,9 +83,8 @@ const char *module_member_name(const ws_module *module, uint32_t id, int32_t mem
 
 enum instruction_set module_set_of(const ws_module *module, const struct spirv_inst *inst)
 {
-    enum { EXT_INST_WITH_FORWARD_REFS = 4433 };
     uint32_t set = spirv_word(inst, 3);
-    bool extended = inst->opcode == SpvOpExtInst || inst->opcode == EXT_INST_WITH_FORWARD_REFS;
+    bool extended = inst->opcode == SpvOpExtInst || inst->opcode == SPV_OP_EXT_INST_WITH_FORWARD_REFS;
     return extended && module_definition(module, set, SpvOpExtInstImport) ? module->ids[set].set
                                                                           : SET_UNKNOWN;
 }
@@ -104,7 +115,9 @@ void module_fail(const ws_module *module, struct guard *guard, const struct spir
     error->status = status;
 
     bool indexed = inst >= module->insts.items && inst < module->insts.items + module->insts.count;
-    if (inst && inst->file)
+    if (inst && inst->file && strcmp(inst->file->path, module->name) != 0)
+        error_prefix(error, "%s: %s:%u: ", module->name, inst->file->path, inst->line);
+    else if (inst && inst->file)
         error_prefix(error, "%s:%u: ", inst->file->path, inst->line);
     else if (inst && indexed)
         error_prefix(error, "%s: %s at word %td: ", module->name, spirv_opcode_name(inst->opcode).text,
@@ -259,6 +272,20 @@ static void index_ids(ws_module *module)
     }
 }
 
+/* To LLVM a boolean is an integer of one bit, and llvm-spirv lets some arithmetic on them through. */
+static void repair_boolean_arithmetic(ws_module *module)
+{
+    foreach_item(inst, &module->insts) {
+        SpvOp logical = inst->opcode == SpvOpIAdd || inst->opcode == SpvOpISub ? SpvOpLogicalNotEqual
+                        : inst->opcode == SpvOpIMul                            ? SpvOpLogicalAnd
+                                                                               : SpvOpNop;
+        if (logical != SpvOpNop && module_definition(module, spirv_word(inst, 1), SpvOpTypeBool)) {
+            inst->opcode = (uint16_t)logical;
+            module->words[inst->words - module->words] = (uint32_t)inst->word_count << 16 | logical;
+        }
+    }
+}
+
 static void index_functions(ws_module *module)
 {
     struct spirv_function *open = NULL;
@@ -298,6 +325,8 @@ static bool try_load(ws_module *module, const struct module_source *source, stru
     read_header(module, source->bytes, source->size);
     split_instructions(module);
     index_ids(module);
+    if (module->is_opencl)
+        repair_boolean_arithmetic(module);
     module_find_lines(module);
     if (source->assembly && !module->files.count)
         module_use_assembly_lines(module, source->assembly, source->assembly_size);
@@ -344,6 +373,19 @@ static size_t versions_to_try(const char *text, size_t size, uint32_t minors[])
     return 3;
 }
 
+static void refuse_assembly(spv_diagnostic diagnostic, const char *name, ws_error *error)
+{
+    const char *complaint = diagnostic ? diagnostic->error : "it is empty";
+
+    if (assembly_is_newer(complaint))
+        error_set(error, WS_UNIMPLEMENTED,
+                  "this is newer than the SPIRV-Tools that wavestep was built with (%s): %s",
+                  spvSoftwareVersionString(), complaint);
+    else
+        error_set(error, WS_BAD_INPUT, "cannot assemble it: %s", complaint);
+    error_prefix(error, "%s:%zu: ", name, diagnostic ? diagnostic->position.line + 1 : 1);
+}
+
 ws_module *ws_module_from_assembly(const char *text, size_t size, const char *name, ws_error *error)
 {
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
@@ -353,9 +395,7 @@ ws_module *ws_module_from_assembly(const char *text, size_t size, const char *na
 
     if (spvTextToBinaryWithOptions(context, text, size, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS,
                                    &binary, &diagnostic) != SPV_SUCCESS) {
-        error_set(error, WS_BAD_INPUT, "%s:%zu: cannot assemble it: %s", name,
-                  diagnostic ? diagnostic->position.line + 1 : 1,
-                  diagnostic ? diagnostic->error : "it is empty");
+        refuse_assembly(diagnostic, name, error);
     } else {
         uint32_t minors[3];
         size_t count = versions_to_try(text, size, minors);

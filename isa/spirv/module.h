@@ -6,6 +6,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include "base/arena.h"
+#include "isa/spirv/recent.h"
 
 enum { NO_MEMBER = -1, SPIRV_HEADER_WORDS = 5 };
 
@@ -101,6 +102,9 @@ uint32_t spirv_result_type(const struct spirv_inst *inst);
 
 /* NULL unless `id` is defined, and by `opcode` where that is not SpvOpNop. */
 const struct spirv_inst *module_definition(const ws_module *module, uint32_t id, SpvOp opcode);
+/* The text of an OpString, or NULL; the low word of an OpConstant, or 0. */
+const char *module_string(const ws_module *module, uint32_t id);
+uint32_t module_constant(const ws_module *module, uint32_t id);
 const char *module_name_of(const ws_module *module, uint32_t id);
 const char *module_member_name(const ws_module *module, uint32_t id, int32_t member);
 const struct decoration *module_decoration(const ws_module *module, uint32_t id, int32_t member,
@@ -124,5 +128,7 @@ void module_find_lines(ws_module *module);
 void module_use_assembly_lines(ws_module *module, const char *text, size_t size);
 void module_order_blocks(ws_module *module, struct spirv_function *function);
 void module_validate(ws_module *module);
+/* Whether the assembler's complaint is about a word that a later SPIRV-Tools may know. */
+bool assembly_is_newer(const char *complaint);
 
 #endif

@@ -14,5 +14,7 @@ struct spirv_name {
  * written as its number. */
 struct spirv_name spirv_enum_name(const char *kind, uint32_t value);
 struct spirv_name spirv_opcode_name(uint32_t opcode);
+/* Whether the name is of an extension's, by its vendor's suffix. */
+bool spirv_name_is_extension(const char *name, size_t length);
 
 #endif

@@ -44,6 +44,9 @@ struct type {
     uint64_t size, alignment; /* a runtime array counts as empty */
     uint32_t scalars;         /* in a value of the type, which is held as that many; saturates */
     uint32_t depth;
+    /* Of a cooperative matrix, which is otherwise the array that one lane holds of it. */
+    uint32_t matrix_rows, matrix_columns;
+    bool depends_on_width;   /* its size does, through such a matrix */
     uint32_t storage_class;  /* of a pointer */
     int32_t length_spec_id;  /* of an array whose length is a specialization constant; otherwise -1 */
     const char *unsupported; /* the name of what it is, or holds, that is not implemented; otherwise NULL */

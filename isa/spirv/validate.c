@@ -19,7 +19,8 @@ static void copy_range(struct copy *copy, const struct spirv_inst *first, const 
     for (const struct spirv_inst *inst = first; inst <= last; inst++) {
         /* In OpenCL these are only hints, and llvm-spirv misplaces them. */
         bool hint = copy->module->is_opencl &&
-                    (inst->opcode == SpvOpLoopMerge || inst->opcode == SpvOpSelectionMerge);
+                    (inst->opcode == SpvOpLoopMerge || inst->opcode == SpvOpSelectionMerge ||
+                     inst->opcode == SpvOpLifetimeStart || inst->opcode == SpvOpLifetimeStop);
         if (hint || module_is_debug_info(copy->module, inst))
             continue;
         memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
@@ -67,8 +68,12 @@ static bool extension_is_recent(const char *name)
 /* A module that cannot be parsed may be valid all the same, and only newer than the parser. */
 static void refuse_if_newer(const ws_module *module, struct guard *guard)
 {
-    enum { HIGHEST_ASSIGNED_VALUE = 0xffff };
+    enum { HIGHEST_ASSIGNED_VALUE = 0xffff, LATEST_VERSION = 0x10600, LAST_MINOR_VERSION = 0x10f00 };
 
+    if (module->version > LATEST_VERSION && module->version <= LAST_MINOR_VERSION &&
+        !(module->version & 0xff))
+        module_fail(module, guard, NULL, WS_UNIMPLEMENTED, "SPIR-V 1.%u is not implemented",
+                    module->version >> 8 & 0xff);
     foreach_item(inst, &module->insts) {
         uint32_t value = spirv_word(inst, 1);
         struct spirv_name capability = inst->opcode == SpvOpCapability ? spirv_enum_name("Capability", value)
@@ -79,6 +84,27 @@ static void refuse_if_newer(const ws_module *module, struct guard *guard)
                         "%s %s is newer than the SPIRV-Tools that wavestep was built with (%s)",
                         extension ? "extension" : "capability",
                         extension ? spirv_string(inst, 1) : capability.text, spvSoftwareVersionString());
+    }
+}
+
+/* The complaints are "Invalid capability 'NAME'." and the like. */
+bool assembly_is_newer(const char *complaint)
+{
+    const char *name = strchr(complaint, '\''), *end = name ? strchr(name + 1, '\'') : NULL;
+    return !strncmp(complaint, "Invalid ", strlen("Invalid ")) && end &&
+           spirv_name_is_extension(name + 1, (size_t)(end - name - 1));
+}
+
+/* These extensions loosen rules that the validator holds all modules to, so its verdict says nothing. */
+static void refuse_if_beyond_validator(const ws_module *module, struct guard *guard)
+{
+    foreach_item(inst, &module->insts) {
+        uint32_t value = inst->opcode == SpvOpCapability ? spirv_word(inst, 1) : 0;
+        if (value == SpvCapabilityFunctionPointersINTEL ||
+            value == SpvCapabilityArbitraryPrecisionIntegersINTEL || value == SpvCapabilityVectorAnyINTEL ||
+            value == SpvCapabilityVariableLengthArrayINTEL || value == SpvCapabilityAsmINTEL)
+            module_fail(module, guard, NULL, WS_UNIMPLEMENTED, "capability %s is not implemented",
+                        spirv_enum_name("Capability", value).text);
     }
 }
 
@@ -118,6 +144,7 @@ void module_validate(ws_module *module)
         return;
     if (!parses)
         refuse_if_newer(module, guard);
+    refuse_if_beyond_validator(module, guard);
     for (size_t length = strlen(cause); length && cause[length - 1] == '\n';)
         cause[--length] = '\0';
     module_fail(module, guard, position && position <= copy.count ? copy.origins[position - 1] : NULL,

@@ -253,6 +253,18 @@ static void translate_product(struct translator *t, uint32_t inner)
     }
 }
 
+static void translate_fma(struct translator *t)
+{
+    struct value *result = new_result(t);
+    enum opcode op = rounded_opcode(t, type_scalar(result->type)->bits == 16 ? OP_fma_f16 : OP_fma);
+
+    for (uint32_t i = 0; i < result->type->scalars; i++) {
+        struct ir_inst *a = number_operand(t, 3, i, false), *b = number_operand(t, 4, i, false);
+        result->parts[i] =
+            narrow(t, result->type, ir_op(t->ir, op, a->bits, a, b, number_operand(t, 5, i, false)));
+    }
+}
+
 static void translate_any_or_all(struct translator *t, enum opcode op)
 {
     const struct value *vector = operand(t, 3);
@@ -278,6 +290,7 @@ bool translate_arithmetic(struct translator *t)
     case SpvOpMatrixTimesVector:
     case SpvOpMatrixTimesMatrix: translate_product(t, operand(t, 3)->type->count); return true;
     case SpvOpOuterProduct: translate_product(t, 1); return true;
+    case SPV_OP_FMA: translate_fma(t); return true;
     case SpvOpAny: translate_any_or_all(t, OP_or); return true;
     case SpvOpAll: translate_any_or_all(t, OP_and); return true;
     default: break;

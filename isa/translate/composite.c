@@ -7,6 +7,9 @@ static struct member find_member(const struct translator *t, const struct type *
     struct member found = {.type = type};
 
     for (uint32_t i = first; i < t->inst->word_count; i++) {
+        /* A narrower wave may have this component, so the kernel is not wrong to name it. */
+        if (word(t, i) >= found.type->count && found.type->depends_on_width)
+            return (struct member){0};
         if (word(t, i) >= found.type->count)
             invalid(t, "index %u is outside the composite", word(t, i));
         struct member child = type_child(found.type, word(t, i));
@@ -16,8 +19,21 @@ static struct member find_member(const struct translator *t, const struct type *
     return found;
 }
 
+static void replicate(struct translator *t)
+{
+    const struct value *piece = operand(t, 3);
+    struct value *result = new_result(t);
+
+    for (uint32_t i = 0; i < result->type->scalars; i++)
+        result->parts[i] = part(t, piece, i % MAX(piece->type->scalars, 1));
+}
+
 static void construct(struct translator *t)
 {
+    if (result_type(t)->matrix_rows) {
+        replicate(t);
+        return;
+    }
     struct value *result = new_value(t, result_type(t));
     uint32_t count = 0;
 
@@ -46,6 +62,18 @@ static void copy_object(struct translator *t)
     struct value *result = copy_parts(t, from, 0);
     if (result->target && from->target)
         result->target = from->target;
+    result->is_volatile = from->is_volatile;
+}
+
+static void extract(struct translator *t)
+{
+    const struct value *composite = operand(t, 3);
+    struct member member = find_member(t, composite->type, 4);
+
+    if (member.type)
+        copy_parts(t, composite, member.first_scalar);
+    else
+        define_id(t, word(t, 2), blank_value(t, result_type(t), t->frame));
 }
 
 static void insert(struct translator *t)
@@ -54,7 +82,7 @@ static void insert(struct translator *t)
     struct value *result = copy_parts(t, operand(t, 4), 0);
     struct member member = find_member(t, result->type, 5);
 
-    for (uint32_t i = 0; i < member.type->scalars; i++)
+    for (uint32_t i = 0; member.type && i < member.type->scalars; i++)
         result->parts[member.first_scalar + i] = part(t, piece, i);
 }
 
@@ -100,8 +128,11 @@ static void select_parts(struct translator *t)
 
     for (uint32_t i = 0; i < result->type->scalars; i++)
         result->parts[i] = ir_select(t->ir, part(t, condition, i), part(t, yes, i), part(t, no, i));
-    if (result->target && yes->target)
-        result->target = yes->target;
+    const struct type *layout = NULL;
+    merge_layout(t, &layout, yes);
+    merge_layout(t, &layout, no);
+    if (result->target && layout)
+        result->target = layout;
 }
 
 static void transpose(struct translator *t)
@@ -122,14 +153,14 @@ bool translate_composite(struct translator *t)
     case SpvOpCompositeConstruct:
     case SpvOpConstantComposite:
     case SpvOpSpecConstantComposite: construct(t); break;
-    case SpvOpCompositeExtract: {
-        const struct value *composite = operand(t, 3);
-        copy_parts(t, composite, find_member(t, composite->type, 4).first_scalar);
-        break;
-    }
+    case SPV_OP_CONSTRUCT_REPLICATE:
+    case SPV_OP_CONSTANT_REPLICATE:
+    case SPV_OP_SPEC_CONSTANT_REPLICATE: replicate(t); break;
+    case SpvOpCompositeExtract: extract(t); break;
     case SpvOpCompositeInsert: insert(t); break;
     case SpvOpCopyObject:
     case SpvOpCopyLogical:
+    case SPV_OP_FREEZE:
     case SpvOpExpectKHR: copy_object(t); break;
     case SpvOpVectorShuffle: shuffle(t); break;
     case SpvOpVectorExtractDynamic: extract_dynamic(t); break;

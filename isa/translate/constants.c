@@ -77,9 +77,10 @@ bool translate_constant(struct translator *t)
     case SpvOpSpecConstant: translate_scalar_constant(t, word(t, 3) | (uint64_t)word(t, 4) << 32); break;
     case SpvOpSpecConstantOp: translate_spec_operation(t); break;
     case SpvOpConstantNull:
+    case SPV_OP_POISON:
     case SpvOpUndef: {
         /* Its parts are made where it is used: it may be huge, and an `undefined` needs a block. */
-        struct value blank = {.type = result_type(t), .undefined = t->inst->opcode == SpvOpUndef};
+        struct value blank = {.type = result_type(t), .undefined = t->inst->opcode != SpvOpConstantNull};
         define_id(t, word(t, 2), arena_copy(t->arena, &blank, sizeof blank));
         break;
     }

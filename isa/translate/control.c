@@ -19,7 +19,7 @@ struct frame {
     uint32_t position; /* of the block being translated */
     uint32_t depth;
     struct ir_block *continuation;
-    const struct type *result;
+    const struct type *result, *result_layout;
     uint32_t first_result_variable;
 };
 
@@ -46,9 +46,13 @@ static void set_variables(struct translator *t, uint32_t first, const struct typ
         ir_set(t->ir, first + i, part(t, value, i));
 }
 
-static struct value *get_variables(struct translator *t, uint32_t first, const struct type *type)
+static struct value *get_variables(struct translator *t, uint32_t first, const struct type *type,
+                                   const struct type **layout)
 {
     struct value *value = new_value(t, type);
+    if (value->target && *layout)
+        value->target = *layout;
+    *layout = value->target;
     for (uint32_t i = 0; i < type->scalars; i++)
         value->parts[i] = ir_get(t->ir, first + i);
     return value;
@@ -73,8 +77,10 @@ static void set_phis(struct translator *t, uint32_t position)
     if (!state->has_variables) {
         state->has_variables = true;
         state->first_variable = t->ir->variable_bits.count;
-        for (const struct spirv_inst *phi = blocks[position].label; (phi = next_phi(t, phi));)
+        for (const struct spirv_inst *phi = blocks[position].label; (phi = next_phi(t, phi));) {
             add_variables(t, type_by_id(t, spirv_word(phi, 1)));
+            t->ids[spirv_result_id(phi)].layout = NULL;
+        }
     }
     uint32_t variable = state->first_variable;
     for (const struct spirv_inst *phi = blocks[position].label; (phi = next_phi(t, phi));) {
@@ -82,7 +88,9 @@ static void set_phis(struct translator *t, uint32_t position)
         uint32_t index = 3;
         while (index < phi->word_count && spirv_word(phi, index + 1) != from)
             index += 2;
-        set_variables(t, variable, type, value_by_id(t, spirv_word(phi, index)));
+        const struct value *value = value_by_id(t, spirv_word(phi, index));
+        merge_layout(t, &t->ids[spirv_result_id(phi)].layout, value);
+        set_variables(t, variable, type, value);
         variable += type->scalars;
     }
 }
@@ -95,7 +103,7 @@ static void get_phis(struct translator *t, const struct spirv_block *block, cons
         move_to(t, phi);
         if (!state->has_variables)
             invalid(t, "a function's first block cannot have a phi");
-        define_id(t, word(t, 2), get_variables(t, variable, result_type(t)));
+        define_id(t, word(t, 2), get_variables(t, variable, result_type(t), &t->ids[word(t, 2)].layout));
         variable += result_type(t)->scalars;
     }
 }
@@ -137,6 +145,7 @@ static void translate_terminator(struct translator *t, const struct spirv_block 
         break;
     case SpvOpSwitch: translate_switch(t); break;
     case SpvOpReturnValue:
+        merge_layout(t, &frame->result_layout, operand(t, 1));
         set_variables(t, frame->first_result_variable, frame->result, operand(t, 1));
         ir_jump(t->ir, frame->continuation);
         break;
@@ -251,6 +260,7 @@ static void bind_parameters(struct translator *t, const struct spirv_function *f
             value = pointer_value(t, value->type, ir_constant(t->ir, 64, pointer_to(copy)));
             store_value(t, address_of(t, value), value->target, contents);
         }
+        check_decorations(t, id);
         define_id(t, id, value);
     }
 }
@@ -287,6 +297,7 @@ struct value *inline_function(struct translator *t, uint32_t id, const struct va
                           .depth = t->frame ? t->frame->depth + 1 : 0,
                           .continuation = ir_new_block(ir)};
 
+    check_decorations(t, id);
     frame.result = type_by_id(t, spirv_word(frame.function->begin, 1));
     frame.first_result_variable = add_variables(t, frame.result);
     bind_parameters(t, frame.function, arguments, count);
@@ -302,7 +313,7 @@ struct value *inline_function(struct translator *t, uint32_t id, const struct va
     t->caller = outside.caller;
     if (t->frame)
         ir->at.place = call.place;
-    return get_variables(t, frame.first_result_variable, frame.result);
+    return get_variables(t, frame.first_result_variable, frame.result, &frame.result_layout);
 }
 
 static void translate_call(struct translator *t)
@@ -356,4 +367,22 @@ void end_loop(struct translator *t, const struct counted_loop *loop)
     ir_set(t->ir, loop->variable, ir_binary(t->ir, OP_iadd, loop->index, loop->step));
     ir_jump(t->ir, loop->header);
     ir_place_block(t->ir, loop->exit, t->ir->last);
+}
+
+struct ir_block *begin_if(struct translator *t, struct ir_inst *condition)
+{
+    if (ir_is_constant(condition) && ir_constant_bits(condition))
+        return NULL;
+    struct ir_block *body = ir_new_block(t->ir), *after = ir_new_block(t->ir);
+    ir_branch(t->ir, condition, body, after);
+    ir_place_block(t->ir, body, t->ir->last);
+    return after;
+}
+
+void end_if(struct translator *t, struct ir_block *after)
+{
+    if (!after)
+        return;
+    ir_jump(t->ir, after);
+    ir_place_block(t->ir, after, t->ir->last);
 }

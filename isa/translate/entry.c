@@ -1,11 +1,9 @@
 /* The top of translation: the module's declarations, then the entry point's modes, parameters and body. */
 #include <string.h>
 
+#include "isa/image.h"
 #include "isa/lower/passes.h"
 #include "isa/translate/translator.h"
-
-/* Newer than the oldest headers that wavestep builds with. */
-enum { MODE_MAXIMALLY_RECONVERGES = 6023, MODE_FAST_MATH_DEFAULT = 6028 };
 
 static bool is_preamble(const struct spirv_inst *inst)
 {
@@ -30,6 +28,7 @@ static bool is_preamble(const struct spirv_inst *inst)
     case SpvOpDecorationGroup:
     case SpvOpGroupDecorate:
     case SpvOpGroupMemberDecorate:
+    case SPV_OP_EXT_INST_WITH_FORWARD_REFS:
     case SpvOpExtInst: return true;
     default: return false;
     }
@@ -43,12 +42,15 @@ static void translate_declarations(struct translator *t)
         if (is_preamble(inst) || module_is_debug_info(t->module, inst))
             continue;
         move_to(t, inst);
+        t->traits = 0;
         if (inst->opcode != SpvOpMemoryModel)
             translate_instruction(t);
         else if (word(t, 1) == SpvAddressingModelPhysical32)
             unimplemented(t, "the Physical32 addressing model (compile for spir64)");
 
         uint32_t id = spirv_result_id(inst);
+        if (id)
+            t->ids[id].traits = inst->opcode == SpvOpVariable ? HOLDS_ADDRESS : (uint8_t)t->traits;
         if (inst->opcode != SpvOpVariable &&
             module_decoration_value(t->module, id, NO_MEMBER, SpvDecorationBuiltIn, 0) ==
                 SpvBuiltInWorkgroupSize)
@@ -92,8 +94,11 @@ static void apply_execution_mode(struct translator *t)
     case SpvExecutionModeRoundingModeRTE:
     case SpvExecutionModeSignedZeroInfNanPreserve:
     case SpvExecutionModeSubgroupUniformControlFlowKHR:
-    case MODE_MAXIMALLY_RECONVERGES:
-    case MODE_FAST_MATH_DEFAULT: break;
+    case SpvExecutionModeMaxWorkgroupSizeINTEL:
+    case SPV_MODE_ARITHMETIC_POISON:
+    case SPV_MODE_64_BIT_INDEXING:
+    case SPV_MODE_MAXIMALLY_RECONVERGES:
+    case SPV_MODE_FAST_MATH_DEFAULT: break;
     default: unimplemented(t, "execution mode %s", spirv_enum_name("ExecutionMode", mode).text);
     }
 }
@@ -141,6 +146,8 @@ static void read_argument_scalar(struct translator *t, const struct type *scalar
 static struct value *read_argument(struct translator *t, struct parameter *parameter, const struct type *type)
 {
     uint64_t offset = round_up(t->program->argument_bytes, type->alignment);
+    if (type->depends_on_width)
+        unimplemented(t, "a parameter whose size depends on the wave's width");
     if (offset + type->size > MAX_ARGUMENT_BYTES)
         invalid(t, "the kernel's arguments take more than the limit of 1 MiB");
     parameter->in_arguments = true;
@@ -186,7 +193,8 @@ static const struct value *translate_parameter(struct translator *t, int32_t pos
     if (parameter->info.kind != WS_PARAMETER_VALUE) {
         if (type->kind == TYPE_POINTER)
             parameter->type = runtime_array_of(t, type->element);
-        parameter->info.read_only = space == SPACE_CONSTANT;
+        parameter->info.read_only = space == SPACE_CONSTANT ||
+                                    (type->kind == TYPE_IMAGE && !image_shape_of(t->module, type).writable);
         parameter->object =
             add_object(t, (struct object){.name = name,
                                           .type = parameter->type,
@@ -195,7 +203,7 @@ static const struct value *translate_parameter(struct translator *t, int32_t pos
                                           .space = space,
                                           .parameter = (int32_t)t->program->parameters.count - 1,
                                           .used = true,
-                                          .read_only = space == SPACE_CONSTANT});
+                                          .read_only = parameter->info.read_only});
     }
     return read_argument(t, parameter, type);
 }
@@ -228,23 +236,50 @@ static void translate_entry_point(struct translator *t)
     }
     inline_function(t, entry->function, arguments.items, arguments.count);
     ir_emit(ir, OP_exit, 0, (struct detail){0}, 0, NULL);
+    initialize_objects(t);
 }
 
-void translate_module(struct ir *ir)
+/* Starts the program afresh, and translates all that is outside functions. */
+static struct translator translate_preamble(struct ir *ir, uint32_t matrix_lanes)
 {
     struct program *program = ir->program;
     struct translator translator = {.ir = ir,
                                     .arena = ir->arena,
                                     .program = program,
                                     .module = program->module,
-                                    .ids =
-                                        ARENA_NEW(ir->arena, struct translated_id, program->module->bound)};
+                                    .ids = ARENA_NEW(ir->arena, struct translated_id, program->module->bound),
+                                    .matrix_lanes = matrix_lanes};
 
+    program->places.count = program->objects.count = program->parameters.count = program->results.count = 0;
     *vec_push(ir->arena, &program->places) = (struct place){0};
     *vec_push(ir->arena, &program->objects) = (struct object){.name = "null", .parameter = -1};
     memset(program->local_spec_id, -1, sizeof program->local_spec_id);
     find_float_modes(&translator);
+    if (!program->module->is_opencl)
+        find_tables(&translator);
+    clspv_read_reflection(&translator);
     translate_declarations(&translator);
+    clspv_number_parameters(&translator);
     apply_execution_modes(&translator);
+    return translator;
+}
+
+static bool has_cooperative_matrices(const ws_module *module)
+{
+    foreach_item(inst, &module->insts)
+        if (inst->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX)
+            return true;
+    return false;
+}
+
+void translate_module(struct ir *ir)
+{
+    const uint32_t *size = ir->program->local_size, width = ir->program->lowering.width;
+    struct translator translator = translate_preamble(ir, width);
+    uint32_t last_wave_lanes = size[0] * size[1] * size[2] % width;
+
+    /* A matrix must fit a partial wave too, and its type comes before the workgroup's size is known. */
+    if (last_wave_lanes && has_cooperative_matrices(translator.module))
+        translator = translate_preamble(ir, last_wave_lanes);
     translate_entry_point(&translator);
 }

@@ -243,6 +243,12 @@ static void translate_reduction(struct translator *t, enum opcode op, enum scope
     emit_reduction(t, scope, detail, 5);
 }
 
+static void translate_quad_vote(struct translator *t, enum opcode op)
+{
+    struct detail detail = {.combine = (uint16_t)op, .imm = MIN(4, t->program->lowering.width)};
+    emit_reduction(t, SCOPE_WAVE, detail, 3);
+}
+
 static void translate_collective_broadcast(struct translator *t)
 {
     struct ir *ir = t->ir;
@@ -278,7 +284,7 @@ bool translate_group(struct translator *t)
 
     if (non_uniform && scope_operand(t, 3) != SCOPE_WAVE)
         unimplemented(t, "%s at a scope other than Subgroup", spirv_opcode_name(opcode).text);
-    switch (opcode) {
+    switch (t->inst->opcode) {
     case SpvOpGroupNonUniformElect: {
         struct ir_inst *lane = lane_id(t);
         set_scalar_result(t, ir_binary(ir, OP_ieq, lane, first_lanes(t, lane)));
@@ -318,6 +324,8 @@ bool translate_group(struct translator *t)
         break;
     case SpvOpGroupNonUniformQuadBroadcast: shuffle_in_cluster(t, SHUFFLE_QUAD, lane_operand(t, 5), 4); break;
     case SpvOpGroupNonUniformRotateKHR: translate_rotate(t); break;
+    case SPV_OP_QUAD_ALL: translate_quad_vote(t, OP_and); break;
+    case SPV_OP_QUAD_ANY: translate_quad_vote(t, OP_or); break;
     case SpvOpGroupAll: emit_reduction(t, begin_collective(t), (struct detail){.combine = OP_and}, 4); break;
     case SpvOpGroupAny: emit_reduction(t, begin_collective(t), (struct detail){.combine = OP_or}, 4); break;
     case SpvOpGroupBroadcast: translate_collective_broadcast(t); break;

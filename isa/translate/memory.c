@@ -14,11 +14,28 @@ const struct value *pointer_operand(struct translator *t, uint32_t index)
 
 struct address address_of(const struct translator *t, const struct value *pointer)
 {
-    enum space space = space_of_storage_class(pointer->type->storage_class);
+    enum space space = pointer->space ? pointer->space : space_of_storage_class(pointer->type->storage_class);
     if (space == SPACE_NONE)
         unimplemented(t, "storage class %s",
                       spirv_enum_name("StorageClass", pointer->type->storage_class).text);
-    return (struct address){part(t, pointer, 0), space, 0};
+    return (struct address){part(t, pointer, 0), space, pointer->is_volatile ? INST_VOLATILE : 0};
+}
+
+static bool same_layout(const struct type *a, const struct type *b)
+{
+    for (; a != b && a->element && b->element && !type_is_scalar(a); a = a->element, b = b->element)
+        if (a->stride != b->stride)
+            return false;
+    return true;
+}
+
+void merge_layout(const struct translator *t, const struct type **layout, const struct value *pointer)
+{
+    if (!pointer->target || (ir_is_constant(part(t, pointer, 0)) && !ir_constant_bits(pointer->parts[0])))
+        return;
+    if (*layout && !same_layout(*layout, pointer->target))
+        unimplemented(t, "a variable pointer to a matrix whose layout is not known where it is used");
+    *layout = pointer->target;
 }
 
 static struct ir_inst *emit_access(struct translator *t, struct address address, uint64_t offset,
@@ -92,6 +109,8 @@ void store_value(struct translator *t, struct address address, const struct type
 {
     if (layout->scalars != value->type->scalars)
         invalid(t, "the value does not have the pointer's type");
+    if (value->target)
+        merge_layout(t, &(const struct type *){value->type->element}, value);
     visit_scalars(t, layout, 0, store_scalar, &(struct transfer){address, value, 0});
 }
 
@@ -142,21 +161,29 @@ static void translate_access_chain(struct translator *t, bool has_element)
     const struct value *base = pointer_operand(t, 3);
     const struct type *type = base->target;
     struct ir_inst *pointer = part(t, base, 0);
+    bool is_volatile = base->is_volatile;
 
     if (has_element)
         pointer = index_pointer(t, pointer, operand(t, 4), pointer_stride(base));
-    for (uint32_t i = 4 + has_element; i < t->inst->word_count; i++)
-        pointer = step_into(t, pointer, &type, operand(t, i));
+    for (uint32_t i = 4 + has_element; i < t->inst->word_count; i++) {
+        const struct type *outer = type;
+        const struct value *index = operand(t, i);
+        pointer = step_into(t, pointer, &type, index);
+        is_volatile |= outer->members &&
+                       module_decoration(t->module, outer->id, (int32_t)ir_constant_bits(index->parts[0]),
+                                         SpvDecorationVolatile);
+    }
     struct value *result = pointer_value(t, result_type(t), pointer);
     result->target = type;
+    result->space = base->space;
+    result->is_volatile = is_volatile;
     define_id(t, word(t, 2), result);
 }
 
-static struct address accessed(const struct translator *t, const struct value *pointer,
-                               uint32_t operands_index)
+struct address accessed(const struct translator *t, const struct value *pointer, uint32_t operands_index)
 {
     struct address address = address_of(t, pointer);
-    address.flags = word(t, operands_index) & SpvMemoryAccessVolatileMask ? INST_VOLATILE : 0;
+    address.flags |= word(t, operands_index) & SpvMemoryAccessVolatileMask ? INST_VOLATILE : 0;
     return address;
 }
 
@@ -273,7 +300,8 @@ bool translate_memory(struct translator *t)
     }
     case SpvOpStore:
         pointer = pointer_operand(t, 1);
-        store_value(t, accessed(t, pointer, 3), pointer->target, operand(t, 2));
+        if (!t->ids[word(t, 1)].table_contents)
+            store_value(t, accessed(t, pointer, 3), pointer->target, operand(t, 2));
         break;
     case SpvOpCopyMemory:
         pointer = pointer_operand(t, 1);

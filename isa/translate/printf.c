@@ -6,10 +6,10 @@ enum { MAX_PRINTED_SCALARS = 254 };
 
 static const char *debug_format(const struct translator *t)
 {
-    const struct spirv_inst *string = module_definition(t->module, word(t, FIRST_ARGUMENT), SpvOpString);
-    if (!string)
+    const char *format = module_string(t->module, word(t, FIRST_ARGUMENT));
+    if (!format)
         invalid(t, "the format must be an OpString");
-    return spirv_string(string, 2);
+    return format;
 }
 
 void translate_printf(struct translator *t)

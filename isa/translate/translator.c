@@ -2,6 +2,10 @@
 
 #include "base/half.h"
 
+/* Inlining can multiply a small module without end. */
+enum { MAX_PLACES = 8 << 20 };
+static const size_t MAX_TRANSLATION_BYTES = (size_t)2 << 30;
+
 void invalid(const struct translator *t, const char *format, ...)
 {
     va_list arguments;
@@ -28,15 +32,20 @@ void move_to(struct translator *t, const struct spirv_inst *inst)
     t->ir->at.place = t->program->places.count;
     t->ir->at.flags = result_has_decoration(t, SpvDecorationNoContraction) ? INST_NO_CONTRACTION : 0;
     *vec_push(t->arena, &t->program->places) = (struct place){inst, t->function, t->caller};
+    if (t->program->places.count > MAX_PLACES || t->arena->total > MAX_TRANSLATION_BYTES)
+        invalid(t,
+                "with its calls inlined, the kernel is above the limit of 8 million instructions or 2 GiB");
+    check_decorations(t, spirv_result_id(inst));
 }
 
 void translate_instruction(struct translator *t)
 {
     static bool (*const families[])(struct translator *) = {
-        translate_memory,      translate_arithmetic, translate_composite, translate_control,
-        translate_conversion,  translate_extended,   translate_variable,  translate_constant,
-        translate_type,        translate_sync,       translate_group,     translate_image,
-        translate_dot_product, translate_async_copy,
+        translate_memory,      translate_arithmetic, translate_composite,
+        translate_control,     translate_conversion, translate_extended,
+        translate_variable,    translate_constant,   translate_type,
+        translate_sync,        translate_group,      translate_image,
+        translate_dot_product, translate_async_copy, translate_cooperative_matrix,
     };
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (families[i](t))
@@ -61,8 +70,9 @@ const struct value *value_by_id(struct translator *t, uint32_t id)
     const struct value *value = id < t->module->bound ? t->ids[id].value : NULL;
     if (!value)
         invalid(t, "id %u has no value here", id);
-    if (value->object)
-        use_object(t, value->object);
+    t->traits |= t->ids[id].traits;
+    if (t->ids[id].traits & HOLDS_ADDRESS && t->prologue)
+        use_objects(t, value);
     return value->parts ? value : blank_value(t, value->type, value->undefined && t->frame);
 }
 

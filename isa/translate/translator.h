@@ -27,12 +27,23 @@ struct value {
     bool undefined;
     /* Of a pointer: its target with the layout that the way there gave it, and what it was before a cast. */
     const struct type *target, *uncast_target;
-    uint32_t object; /* of a module-level variable */
+    enum space space; /* of a pointer into a table, whatever its storage class says; otherwise none */
+    bool is_volatile; /* a pointer to what is decorated so */
+};
+
+/* What a module-level value passes on to those that are made from it. */
+enum trait { HOLDS_ADDRESS = 1, DEPENDS_ON_WIDTH = 2 };
+
+struct first_use {
+    uint32_t object, place;
 };
 
 struct translated_id {
     struct type *type;
     struct value *value;
+    const struct type *layout; /* that a phi's pointers lead to */
+    uint32_t table_contents;   /* the constant, of a variable that never holds another */
+    uint8_t traits;
 };
 
 struct translator {
@@ -48,6 +59,10 @@ struct translator {
     uint32_t workgroup_size_id;    /* the constant that is the WorkgroupSize built-in, or 0 */
     /* The float widths, ORed together, that round toward zero and that flush subnormals. */
     unsigned truncated_widths, flushed_widths;
+    unsigned traits;                  /* of the module-level instruction's operands so far */
+    uint32_t matrix_lanes;            /* that hold a cooperative matrix: those that every wave has */
+    VEC(struct first_use) first_uses; /* of the module-level variables that still need setting up */
+    VEC(struct reflected) reflection; /* clspv's, of this entry point */
 };
 
 /* translator.c: operands and results of the current instruction. `index` counts words. */
@@ -109,6 +124,7 @@ struct ir_inst *float_resize(struct translator *t, struct ir_inst *number, unsig
 
 /* types.c */
 bool translate_type(struct translator *t);
+const struct type *array_of(struct translator *t, const struct type *element, uint32_t count);
 const struct type *runtime_array_of(struct translator *t, const struct type *element);
 /* Calls `visit` for each scalar of a type in order, with its offset in memory. */
 typedef void scalar_visitor(struct translator *t, const struct type *scalar, uint64_t offset, void *context);
@@ -126,9 +142,23 @@ uint32_t add_object(struct translator *t, struct object object);
 uint32_t add_private_object(struct translator *t, const char *name, uint32_t id, const struct type *type);
 struct parameter *add_parameter(struct translator *t, const char *name, ws_parameter_kind kind,
                                 const struct type *type, uint32_t id);
-/* Called at each reference to a module-level variable; the first sets it up. */
-void use_object(struct translator *t, uint32_t index);
+/* Called at each reference to a module-level value that holds addresses. */
+void use_objects(struct translator *t, const struct value *value);
+/* Gives the module-level variables that were used their first contents. */
+void initialize_objects(struct translator *t);
 struct value *pointer_value(struct translator *t, const struct type *type, struct ir_inst *address);
+
+/* tables.c */
+void find_tables(struct translator *t);
+
+/* decorations.c */
+void check_decorations(const struct translator *t, uint32_t id);
+
+/* clspv.c */
+void clspv_read_reflection(struct translator *t);
+/* May rename a variable, give it a type with named members, or give it contents. */
+void clspv_describe_variable(struct translator *t, struct object *object);
+void clspv_number_parameters(struct translator *t);
 
 /* builtins.c */
 struct value *builtin_value(struct translator *t, SpvBuiltIn builtin, const struct type *type);
@@ -155,6 +185,9 @@ struct counted_loop {
 struct counted_loop begin_loop(struct translator *t, struct ir_inst *start, struct ir_inst *end,
                                struct ir_inst *step);
 void end_loop(struct translator *t, const struct counted_loop *loop);
+/* What is built between the two runs only where the condition holds. */
+struct ir_block *begin_if(struct translator *t, struct ir_inst *condition);
+void end_if(struct translator *t, struct ir_block *after);
 
 /* memory.c */
 struct address {
@@ -165,6 +198,11 @@ struct address {
 bool translate_memory(struct translator *t);
 const struct value *pointer_operand(struct translator *t, uint32_t index);
 struct address address_of(const struct translator *t, const struct value *pointer);
+/* With the memory operands at word `operands_index`. */
+struct address accessed(const struct translator *t, const struct value *pointer, uint32_t operands_index);
+/* A matrix's layout is not in its pointer's type, so pointers that meet must agree on it. `layout` is NULL at
+ * first. */
+void merge_layout(const struct translator *t, const struct type **layout, const struct value *pointer);
 struct ir_inst *index_pointer(struct translator *t, struct ir_inst *pointer, const struct value *index,
                               uint64_t stride);
 struct ir_inst *load_scalar_at(struct translator *t, struct address address, uint64_t offset, unsigned bytes);
@@ -195,6 +233,7 @@ bool translate_image(struct translator *t);
 bool translate_extended(struct translator *t);
 bool translate_dot_product(struct translator *t);
 bool translate_async_copy(struct translator *t);
+bool translate_cooperative_matrix(struct translator *t);
 void translate_printf(struct translator *t);
 
 #endif

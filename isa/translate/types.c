@@ -29,8 +29,11 @@ static void make_number(const struct translator *t, struct type *type, enum type
     bool encoded = kind == TYPE_FLOAT && t->inst->word_count > 3;
 
     if (encoded || !is_power_of_two(bits) || bits > 64 || bits < (kind == TYPE_FLOAT ? 16 : 8)) {
-        type->unsupported = arena_printf(t->arena, "%s of %u bits%s", spirv_opcode_name(t->inst->opcode).text,
-                                         bits, encoded ? " with an encoding" : "");
+        type->unsupported =
+            arena_printf(t->arena, "%s of %u bits%s", spirv_opcode_name(t->inst->opcode).text, bits,
+                         !encoded     ? ""
+                         : word(t, 3) ? " with an encoding (float8)"
+                                      : " with an encoding (bfloat16)");
         bits = 32;
     }
     make_scalar(type, kind, bits, bits / 8);
@@ -43,6 +46,7 @@ static void include_child(const struct translator *t, struct type *type, const s
     type->scalars = (uint32_t)MIN(type->scalars + child->scalars * count, INT32_MAX);
     type->alignment = MAX(type->alignment, child->alignment);
     type->depth = MAX(type->depth, child->depth + 1);
+    type->depends_on_width |= child->depends_on_width;
     type->unsupported = type->unsupported ? type->unsupported : child->unsupported;
     if (type->depth > MAX_TYPE_DEPTH)
         invalid(t, "types are nested more than the limit of %d deep", MAX_TYPE_DEPTH);
@@ -69,6 +73,8 @@ static void make_sequence(const struct translator *t, struct type *type, enum ty
 static void make_vector(const struct translator *t, struct type *type, enum type_kind kind)
 {
     const struct type *element = type_by_id(t, word(t, 2));
+    if (kind == TYPE_VECTOR && word(t, 3) > MAX_COMPONENTS)
+        unimplemented(t, "a vector of more than %d components", MAX_COMPONENTS);
     if (word(t, 3) < 2 || word(t, 3) > MAX_COMPONENTS ||
         (kind == TYPE_VECTOR ? !type_is_scalar(element) : element->kind != TYPE_VECTOR))
         invalid(t, "a vector has 2 to %d scalars, and a matrix as many vectors", MAX_COMPONENTS);
@@ -77,16 +83,40 @@ static void make_vector(const struct translator *t, struct type *type, enum type
         type->size = type->alignment = element->size * (type->count == 3 ? 4 : type->count);
 }
 
-static void make_array(struct translator *t, struct type *type)
+/* A default specialization need not make sense, so a length of 0 only keeps the kernel from being launched.
+ */
+static uint32_t length_operand(struct translator *t, const struct type *type, uint32_t index, uint32_t most)
 {
     uint64_t length;
-    if (!constant_operand(t, 3, &length) || length > INT32_MAX)
-        invalid(t, "an array's length must be a constant from 1 to %d, and this is %llu", INT32_MAX,
+    if (!constant_operand(t, index, &length) || length > most)
+        invalid(t, "a length must be a constant from 1 to %u, and this is %llu", most,
                 (unsigned long long)length);
     if (!length && !t->program->obstacle)
         t->program->obstacle =
             arena_printf(t->arena, "array type %%%u has length 0 at this specialization", type->id);
-    make_sequence(t, type, TYPE_ARRAY, type_by_id(t, word(t, 2)), (uint32_t)length);
+    return (uint32_t)length;
+}
+
+static void make_cooperative_matrix(struct translator *t, struct type *type)
+{
+    enum { MAX_SIDE = 1024 };
+    const struct type *element = type_by_id(t, word(t, 2));
+
+    if (element->kind != TYPE_INT && element->kind != TYPE_FLOAT)
+        invalid(t, "a cooperative matrix is made of numbers");
+    type->matrix_rows = MAX(length_operand(t, type, 4, MAX_SIDE), 1);
+    type->matrix_columns = MAX(length_operand(t, type, 5, MAX_SIDE), 1);
+    type->depends_on_width = true;
+    make_sequence(t, type, TYPE_ARRAY, element,
+                  (uint32_t)divide_up((uint64_t)type->matrix_rows * type->matrix_columns, t->matrix_lanes));
+    if (scope_operand(t, 3) != SCOPE_WAVE)
+        type->unsupported = "OpTypeCooperativeMatrixKHR at a scope other than Subgroup";
+}
+
+static void make_array(struct translator *t, struct type *type)
+{
+    make_sequence(t, type, TYPE_ARRAY, type_by_id(t, word(t, 2)), length_operand(t, type, 3, INT32_MAX));
+    type->depends_on_width |= (t->traits & DEPENDS_ON_WIDTH) != 0;
     type->length_spec_id =
         (int32_t)module_decoration_value(t->module, word(t, 3), NO_MEMBER, SpvDecorationSpecId, UINT32_MAX);
 }
@@ -204,6 +234,7 @@ bool translate_type(struct translator *t)
     case SpvOpTypeRuntimeArray:
         make_sequence(t, type, TYPE_RUNTIME_ARRAY, type_by_id(t, word(t, 2)), 0);
         break;
+    case SPV_OP_TYPE_COOPERATIVE_MATRIX: make_cooperative_matrix(t, type); break;
     case SpvOpTypeStruct: make_struct(t, type); break;
     case SpvOpTypePointer:
     case SpvOpTypeForwardPointer: make_pointer(t, type); break;
@@ -226,12 +257,23 @@ bool translate_type(struct translator *t)
     return true;
 }
 
-const struct type *runtime_array_of(struct translator *t, const struct type *element)
+static const struct type *new_sequence(struct translator *t, enum type_kind kind, const struct type *element,
+                                       uint32_t count)
 {
     struct type *array = ARENA_NEW(t->arena, struct type, 1);
     *array = (struct type){.name = "", .alignment = 1, .length_spec_id = -1};
-    make_sequence(t, array, TYPE_RUNTIME_ARRAY, element, 0);
+    make_sequence(t, array, kind, element, count);
     return array;
+}
+
+const struct type *array_of(struct translator *t, const struct type *element, uint32_t count)
+{
+    return new_sequence(t, TYPE_ARRAY, element, count);
+}
+
+const struct type *runtime_array_of(struct translator *t, const struct type *element)
+{
+    return new_sequence(t, TYPE_RUNTIME_ARRAY, element, 0);
 }
 
 void visit_scalars(struct translator *t, const struct type *type, uint64_t offset, scalar_visitor *visit,

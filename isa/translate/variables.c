@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "isa/image.h"
 #include "isa/translate/translator.h"
 
 /* A runtime array of descriptors needs an allocation for each element that could be bound. */
@@ -106,7 +107,10 @@ static uint32_t add_descriptor(struct translator *t, struct object object, struc
     parameter->info.binding =
         (int32_t)module_decoration_value(t->module, object.id, NO_MEMBER, SpvDecorationBinding, UINT32_MAX);
     parameter->info.elements = elements;
-    parameter->info.read_only = object.read_only = is_read_only_block(t, &object, type);
+    parameter->info.read_only = object.read_only =
+        is_read_only_block(t, &object, type) ||
+        (kind == WS_PARAMETER_IMAGE && (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLED_IMAGE) &&
+         !image_shape_of(t->module, type).writable);
     parameter->block_name = type->name;
     parameter->object = t->program->objects.count;
 
@@ -143,8 +147,11 @@ static uint32_t add_push_constants(struct translator *t, struct object object)
 static uint32_t add_local(struct translator *t, struct object object)
 {
     object.size = size_of(t, object.type, object.name);
-    object.overlaid = module_decoration(t->module, object.type->id, NO_MEMBER, SpvDecorationBlock);
-    object.zeroed = word(t, 4) && !module_definition(t->module, word(t, 4), SpvOpUndef);
+    object.overlaid =
+        module_decoration(t->module, type_scalar(object.type)->id, NO_MEMBER, SpvDecorationBlock);
+    object.zeroed = module_definition(t->module, word(t, 4), SpvOpConstantNull);
+    if (word(t, 4) && !object.zeroed && !module_definition(t->module, word(t, 4), SpvOpUndef))
+        unimplemented(t, "a Workgroup variable with an initializer other than OpConstantNull");
     if (object.type->kind == TYPE_ARRAY && object.type->length_spec_id >= 0) {
         struct parameter *parameter =
             add_parameter(t, object.name, WS_PARAMETER_LOCAL, object.type, object.id);
@@ -172,6 +179,11 @@ static uint32_t add_module_variable(struct translator *t, struct value *pointer)
                             .parameter = -1};
     bool is_resource = object.space == SPACE_GLOBAL || object.space == SPACE_CONSTANT;
 
+    if (object.type->depends_on_width && object.space != SPACE_PRIVATE)
+        unimplemented(t, "a shared variable whose size depends on the wave's width");
+    clspv_describe_variable(t, &object);
+    if (object.initial)
+        return add_object(t, object);
     if (object.storage_class == SpvStorageClassPushConstant)
         return add_push_constants(t, object);
     if (object.space == SPACE_LOCAL)
@@ -183,6 +195,25 @@ static uint32_t add_module_variable(struct translator *t, struct value *pointer)
     return add_object(t, object);
 }
 
+/* One object serves every inlined copy of the function. */
+static uint32_t add_table(struct translator *t, const struct type *type)
+{
+    uint32_t id = word(t, 2);
+    const char *name = module_name_of(t->module, t->ids[id].table_contents);
+
+    if (t->ids[id].value)
+        return pointer_allocation(ir_constant_bits(t->ids[id].value->parts[0]));
+    name = *name ? name : module_name_of(t->module, id);
+    return add_object(t, (struct object){.name = name,
+                                         .type = type,
+                                         .id = id,
+                                         .storage_class = word(t, 3),
+                                         .space = SPACE_CONSTANT,
+                                         .size = size_of(t, type, name),
+                                         .parameter = -1,
+                                         .read_only = true});
+}
+
 bool translate_variable(struct translator *t)
 {
     if (t->inst->opcode != SpvOpVariable)
@@ -190,12 +221,21 @@ bool translate_variable(struct translator *t)
 
     uint32_t id = word(t, 2);
     struct value *pointer = pointer_value(t, result_type(t), NULL);
-    uint32_t index = t->frame ? add_private_object(t, module_name_of(t->module, id), id, pointer->target)
-                              : add_module_variable(t, pointer);
+    if (pointer->target->depends_on_width)
+        t->ids[id].table_contents = 0;
+    bool is_table = t->ids[id].table_contents;
+    uint32_t index = is_table   ? add_table(t, pointer->target)
+                     : t->frame ? add_private_object(t, module_name_of(t->module, id), id, pointer->target)
+                                : add_module_variable(t, pointer);
+
     pointer->parts[0] = ir_constant(t->ir, 64, pointer_to(index));
-    pointer->object = t->frame ? 0 : index;
+    pointer->space = is_table ? SPACE_CONSTANT : SPACE_NONE;
+    pointer->is_volatile =
+        result_has_decoration(t, SpvDecorationVolatile) && word(t, 3) != SpvStorageClassInput;
     define_id(t, id, pointer);
-    if (t->frame && word(t, 4))
+    if (t->frame && is_table)
+        use_objects(t, pointer);
+    else if (t->frame && word(t, 4))
         store_value(t, address_of(t, pointer), pointer->target, operand(t, 4));
     return true;
 }
@@ -215,11 +255,6 @@ static void write_scalar(struct translator *t, const struct type *scalar, uint64
         invalid(t, "a variable's initializer must be a constant of its type");
     uint64_t bits = ir_constant_bits(constant);
     memcpy(writer->bytes + offset, &bits, scalar->size);
-
-    /* What a table points to is reached without being named. */
-    uint32_t target = pointer_allocation(bits);
-    if (scalar->kind == TYPE_POINTER && target && target < t->program->objects.count)
-        use_object(t, target);
 }
 
 /* Without an initializer, or with a null one, it is left NULL, which means zeros. */
@@ -243,9 +278,7 @@ static void initialize_private(struct translator *t, uint32_t index, uint32_t in
     struct address address = {ir_constant(t->ir, 64, pointer_to(index)), SPACE_PRIVATE, 0};
     uint32_t builtin =
         module_decoration_value(t->module, object.id, NO_MEMBER, SpvDecorationBuiltIn, UINT32_MAX);
-    struct cursor resume = t->ir->at;
 
-    t->ir->at = (struct cursor){t->prologue, t->prologue->last, resume.place, 0};
     ir_emit(t->ir, OP_forget, 0, (struct detail){.imm = index}, 0, NULL);
     if (object.storage_class == SpvStorageClassInput && builtin == UINT32_MAX)
         unimplemented(t, "an Input variable that is no built-in ('%s')", object.name);
@@ -253,17 +286,16 @@ static void initialize_private(struct translator *t, uint32_t index, uint32_t in
         store_value(t, address, object.type, builtin_value(t, builtin, object.type));
     else if (initializer)
         store_value(t, address, object.type, value_by_id(t, initializer));
-    t->ir->at = resume;
 }
 
-void use_object(struct translator *t, uint32_t index)
+static void use_object(struct translator *t, uint32_t index)
 {
     struct program *program = t->program;
     const struct object object = program->objects.items[index];
-    const struct spirv_inst *variable = module_definition(t->module, object.id, SpvOpVariable);
-    if (object.used || !t->prologue || !variable)
+    if (object.used || !module_definition(t->module, object.id, SpvOpVariable))
         return;
 
+    index -= object.element;
     for (uint32_t i = index; i < program->objects.count && program->objects.items[i].id == object.id; i++)
         program->objects.items[i].used = true;
     foreach_item(parameter, &program->parameters)
@@ -273,8 +305,33 @@ void use_object(struct translator *t, uint32_t index)
         unimplemented(t, "storage class %s", spirv_enum_name("StorageClass", object.storage_class).text);
     if (object.type->unsupported)
         unimplemented(t, "the type %s", object.type->unsupported);
-    if (object.space == SPACE_PRIVATE)
-        initialize_private(t, index, spirv_word(variable, 4));
-    else if (object.space != SPACE_LOCAL && object.parameter < 0 && !object.in_arguments)
-        set_initial_bytes(t, index, spirv_word(variable, 4));
+    *vec_push(t->arena, &t->first_uses) = (struct first_use){index, t->ir->at.place};
+}
+
+/* An address may have been cast, moved or put in a table, but it still carries its allocation. */
+void use_objects(struct translator *t, const struct value *value)
+{
+    for (uint32_t i = 0; value->parts && i < value->type->scalars; i++) {
+        uint32_t index = pointer_allocation(ir_constant_bits(part(t, value, i)));
+        if (index && index < t->program->objects.count)
+            use_object(t, index);
+    }
+}
+
+/* An initializer may use further variables, so the list can grow meanwhile. */
+void initialize_objects(struct translator *t)
+{
+    for (uint32_t i = 0; i < t->first_uses.count; i++) {
+        struct first_use use = t->first_uses.items[i];
+        const struct object object = t->program->objects.items[use.object];
+        uint32_t initializer = t->ids[object.id].table_contents;
+
+        if (!initializer)
+            initializer = spirv_word(module_definition(t->module, object.id, SpvOpVariable), 4);
+        t->ir->at = (struct cursor){t->prologue, t->prologue->last, use.place, 0};
+        if (object.space == SPACE_PRIVATE)
+            initialize_private(t, use.object, initializer);
+        else if (object.space != SPACE_LOCAL && object.parameter < 0 && !object.in_arguments)
+            set_initial_bytes(t, use.object, initializer);
+    }
 }
