@@ -1,6 +1,102 @@
+# No real GPU: round figures in the range of today's hardware, all of them chosen, not measured.
+# Every other device file starts from this one, so it has every key. docs/devices.md explains them.
+version: 1
 name: generic
-description: No real GPU. It takes any wave width, for checking and teaching.
+description: No real GPU; any wave width, for checking and teaching
+basis: "not calibrated: no real GPU"
 waves: [1, 2, 4, 8, 16, 32, 64, 128]
+compute_units: 16
+clock_mhz: 2000
 max_group_items: 1024
 max_group_lds_bytes: 65536
-resident_groups: 256
+
+unit:
+  name: CU
+  simds: 4
+  simd_lanes: 32
+  pairs_into_wgp: false
+  wave_slots: 16
+  packs_narrow_waves: true
+  barrier_slots: 16
+  group_slots: 16
+registers: {file_bytes: 131072, granule: 8, most_per_wave: 256, reserved: 2, scalar_file: 0, dynamic_block: 0}
+launch: {fixed_cycles: 0, group_start_cycles: 0, cycles_per_100_groups: 100, cycles_per_100_waves: 25}
+issue: {wave_interval: 1, one_port: false, skips_idle_passes: true, memory_cycles: 1}
+dual_issue: {first: [], second: [], shared_sources: false, any_destinations: false, any_fma: false}
+branch: {not_taken: 3, taken: 10, condition: 0, switch_path: 0, reconverge: 0, mask_instructions: 1}
+barrier: {arrival: 1, latency: 11, waits_for_stores: true}
+
+operations:
+  fadd: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  fmul: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  add: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  logic: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  shift: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  compare: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  select: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  multiply: {pipe: vector, instructions: 1, issue: 4, latency: 8}
+  convert: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  transcendental: {pipe: special, instructions: 1, issue: 4, latency: 10}
+  fadd64: {pipe: double, instructions: 1, issue: 16, latency: 22}
+  fmul64: {pipe: double, instructions: 1, issue: 16, latency: 22}
+  divide: {pipe: vector, instructions: 18, issue: 30, latency: 100}
+  divide_by_invariant: {pipe: vector, instructions: 11, issue: 17, latency: 50}
+  library: {pipe: vector, instructions: 20, issue: 20, latency: 80}
+  scalar: {pipe: scalar, instructions: 1, issue: 1, latency: 2}
+  scalar_float: {pipe: scalar, instructions: 0, issue: 1, latency: 4}
+  ballot: {pipe: scalar, instructions: 1, issue: 1, latency: 2}
+  read_lane: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  fixed_shuffle: {pipe: vector, instructions: 1, issue: 1, latency: 6}
+  reduce: {pipe: vector, instructions: 7, issue: 7, latency: 39}
+  reduce_float: {pipe: vector, instructions: 7, issue: 7, latency: 39}
+  scan: {pipe: vector, instructions: 6, issue: 6, latency: 34}
+  address_test: {pipe: vector, instructions: 0, issue: 1, latency: 1}
+
+lds:
+  bytes: 131072
+  granule: 512
+  arrays: 1
+  banks: 32
+  write_banks: 32
+  latency: 32
+  conflict_latency: 0
+  queue_cycles: 64
+  read_phases:
+    b32: [0-31]
+    b64: [0-15, 16-31]
+    b128: [0-7, 8-15, 16-23, 24-31]
+  joins_phases: false
+  shares_l1: false
+  port_simds: 0
+  port_reads: [1, 1, 1]
+  port_writes: [1, 1, 1]
+  float_atomic_cycles: 0
+  counts_increments: false
+shuffle: {latency: 32, lds_cycles: 1, wide_permutes: 1, wide_moves: 0}
+
+scalar_cache: {latency: 40}
+l1: {bytes: 32768, latency: 70, bytes_per_cycle: 128, line_bytes: 128, sector_bytes: 64, store_bytes_per_cycle: 64}
+l2:
+  bytes: 4194304
+  latency: 200
+  bytes_per_cycle: 1024
+  least_request_bytes: 0
+  write_cost_percent: 100
+  partial_write_bytes: 0
+  dirty_bytes: 2097152
+  atomic_latency: 250
+  cycles_per_100_atomics: 100
+  atomic_units: 16
+l3: {bytes: 0, latency: 400, bytes_per_cycle: 1024}
+dram: {latency: 600, gb_per_second: 500, sustained_percent: 90}
+
+compiler:
+  register_target: 48
+  unroll_trips: 4
+  unroll_instructions: 96
+  predicated_instructions: 6
+  predicates_accesses: false
+  fuses_integer_multiply: false
+  merges_global_accesses: true
+  checks_bounds: false
+  loads_a_trip_early: false

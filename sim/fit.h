@@ -3,11 +3,13 @@
 #define SIM_FIT_H
 
 #include "sim/dispatch.h"
-#include "sim/options.h"
+#include "sim/timing/occupancy.h"
 
 struct fit {
     const struct program *program; /* lowered at the width to run at */
-    uint32_t resident_groups;      /* on the whole device */
+    uint32_t resident_groups;      /* on the whole device, were registers no limit */
+    struct target target;
+    struct demand demand; /* without registers, which only the timed pass estimates */
 };
 
 /* A dispatch that is incomplete or does not fit is refused with the reason, and with what would fit. */

@@ -1,8 +1,15 @@
 #ifndef SIM_TIMING_OPTIONS_H
 #define SIM_TIMING_OPTIONS_H
 
+#include <stdbool.h>
+
+enum placement { PLACEMENT_DEFAULT, PLACEMENT_CU, PLACEMENT_WGP };
+enum cache_start { CACHES_DEFAULT, CACHES_WARM, CACHES_COLD };
+
 struct timing_options {
-    int none;
+    enum placement placement;
+    enum cache_start caches;
+    bool dynamic_vgprs;
 };
 
 #endif

@@ -1,0 +1,36 @@
+# What differs from gcn5. Tags in brackets are the sources listed in docs/devices.md; "est." marks an estimate.
+version: 1
+extends: gcn5
+name: cdna3
+description: AMD Instinct MI300X (gfx942)
+basis: "not calibrated: published figures"
+compute_units: 304            # [WP]
+clock_mhz: 2100               # [WP]
+
+unit: {wave_slots: 8}         # [RPC] [LLVM]
+registers:
+  file_bytes: 131072          # [ISA]
+  granule: 8                  # [ISA]
+  most_per_wave: 512          # [ISA], with the accumulation registers
+launch: {cycles_per_100_groups: 25, cycles_per_100_waves: 12}   # est.: eight dies start waves side by side
+
+operations:
+  multiply: {issue: 1, latency: 1}      # [MCA]
+  fadd64: {issue: 1, latency: 1}        # [WP]
+  fmul64: {issue: 1, latency: 1}        # [WP]
+  divide: {issue: 21, latency: 21}      # est., from the instructions that it takes
+  divide_by_invariant: {issue: 11, latency: 11}   # est.
+
+lds: {latency: 52}            # [MT4G]; gcn5's phases were measured on this device [LDSM]
+
+scalar_cache: {latency: 48}   # [MT4G]
+l1: {bytes: 32768, latency: 118, bytes_per_cycle: 128, line_bytes: 128, sector_bytes: 128}   # [WP] [RRZE]
+l2:
+  bytes: 33554432             # [WP]: eight dies of 4 MiB, modelled as one cache
+  latency: 213                # [RRZE]
+  bytes_per_cycle: 16384      # est.: 16 channels of 128 bytes on each die
+  dirty_bytes: 134217728      # est.: half of the Infinity Cache
+  atomic_units: 128           # est.: one a channel
+l3: {bytes: 268435456, latency: 456, bytes_per_cycle: 8192}         # [WP] [RRZE]; the rate is est.
+dram: {latency: 880, gb_per_second: 5300, sustained_percent: 75}    # [RRZE] [WP] [MT4G]
+compiler: {register_target: 64}         # est.: the most that leaves all wave slots usable

@@ -1,0 +1,110 @@
+# NVIDIA H100 80GB HBM3 under the Vulkan driver 580. "measured" is read from a micro-benchmark that isolates
+# the figure, "seen" from the driver's machine code, and "fitted" was chosen to lower the error over all the
+# measured dispatches (docs/timing.md). "est." marks an estimate.
+version: 1
+name: h100
+description: NVIDIA H100 80GB HBM3, Vulkan driver 580
+calibrated: true
+basis: calibrated against hardware
+waves: [32]                   # as the card reports, like the next three
+compute_units: 132
+clock_mhz: 1980
+max_group_items: 1024
+max_group_lds_bytes: 49152    # measured: all that this driver gives an SM, of the 228 KiB that CUDA offers
+
+unit:
+  name: SM
+  simds: 4
+  simd_lanes: 32
+  wave_slots: 16              # measured: 64 waves an SM
+  packs_narrow_waves: false
+  barrier_slots: 32
+  group_slots: 32             # measured
+registers:
+  file_bytes: 65536           # est.: 64 Ki registers an SM, as on every NVIDIA GPU since Maxwell
+  granule: 8                  # est., likewise
+  most_per_wave: 255          # est., likewise
+  reserved: 6                 # fitted to the driver's register counts
+launch:
+  fixed_cycles: 800           # measured: a kernel that stores one word takes 1000
+  group_start_cycles: 200     # fitted
+  cycles_per_100_groups: 120  # measured
+  cycles_per_100_waves: 3     # measured
+issue: {wave_interval: 1, one_port: true, skips_idle_passes: false, memory_cycles: 1}   # measured
+branch:                       # fitted to the loop and divergence micro-benchmarks
+  not_taken: 6
+  taken: 16
+  condition: 8
+  switch_path: 20
+  reconverge: 6
+  mask_instructions: 1
+barrier: {arrival: 2, latency: 19, waits_for_stores: false}   # measured
+
+operations:                   # measured, unless marked
+  fadd: {pipe: vector, issue: 1, latency: 4}
+  fmul: {pipe: vector, issue: 1, latency: 4}
+  add: {pipe: vector, issue: 1, latency: 5}
+  shift: {pipe: vector, issue: 1, latency: 5}         # est.: alternates between two pipes, as add does
+  logic: {pipe: integer, issue: 2, latency: 5}
+  compare: {pipe: integer, issue: 2, latency: 5}
+  select: {pipe: integer, issue: 2, latency: 5}       # est.: as compare
+  multiply: {pipe: multiply, issue: 2, latency: 4}
+  convert: {pipe: special, issue: 4, latency: 12}     # est.
+  transcendental: {pipe: special, issue: 8, latency: 18}
+  fadd64: {pipe: double, issue: 2, latency: 8}
+  fmul64: {pipe: double, issue: 2, latency: 8}
+  divide: {pipe: integer, instructions: 19, issue: 24, latency: 106}
+  divide_by_invariant: {pipe: integer, instructions: 15, issue: 16, latency: 95}
+  library: {pipe: vector, instructions: 16, issue: 16, latency: 70}   # est.
+  scalar: {instructions: 0}
+  ballot: {pipe: integer, issue: 2, latency: 13}
+  read_lane: {pipe: memory, issue: 4, latency: 26}    # est.: a shuffle
+  fixed_shuffle: {instructions: 0}
+  reduce: {pipe: integer, instructions: 7, issue: 9, latency: 72}
+  reduce_float: {pipe: integer, instructions: 16, issue: 24, latency: 173}
+  scan: {pipe: integer, instructions: 40, issue: 56, latency: 298}
+  address_test: {pipe: integer, instructions: 8, issue: 13, latency: 40}
+
+lds:
+  bytes: 49152                # measured
+  granule: 128                # est.
+  banks: 32                   # measured
+  latency: 23                 # measured
+  conflict_latency: 1         # measured: each further way delays the result by 2 cycles
+  queue_cycles: 64            # est.
+  joins_phases: true          # measured: a 128-bit broadcast takes 2 cycles
+  shares_l1: true             # fitted
+  counts_increments: true     # seen and measured
+shuffle: {latency: 26, lds_cycles: 1}   # measured
+
+scalar_cache: {latency: 0}
+l1:
+  bytes: 196608               # measured: 128 KiB hit and 256 KiB do not
+  latency: 29                 # measured
+  bytes_per_cycle: 128        # measured
+  line_bytes: 128             # measured
+  sector_bytes: 32            # measured
+  store_bytes_per_cycle: 32   # measured
+l2:
+  bytes: 52428800             # as the card reports
+  latency: 286                # measured
+  bytes_per_cycle: 3900       # measured
+  least_request_bytes: 54     # measured
+  write_cost_percent: 150     # fitted
+  partial_write_bytes: 80     # fitted
+  dirty_bytes: 13000000       # measured: what a large copy leaves unwritten
+  atomic_latency: 300         # measured
+  cycles_per_100_atomics: 175 # measured
+  atomic_units: 80            # est.: one for each slice
+dram: {latency: 700, gb_per_second: 3352, sustained_percent: 93}   # measured; 2619 MHz x 2 x 5120 bits
+
+compiler:                     # seen; the numbers are fitted
+  register_target: 32
+  unroll_trips: 16
+  unroll_instructions: 192
+  predicated_instructions: 8
+  predicates_accesses: true
+  fuses_integer_multiply: true
+  merges_global_accesses: false
+  checks_bounds: true
+  loads_a_trip_early: true

@@ -1,0 +1,232 @@
+#include "sim/timing/occupancy.h"
+
+#include <inttypes.h>
+
+#include "wavestep_timing.h"
+
+enum { MAX_DYNAMIC_BLOCKS = 8, PACKED_SLOT_LANES = 32 };
+
+static const char *const limiter_names[LIMIT_COUNT] = {"wave slots", "workgroup slots", "barrier slots",
+                                                       "LDS",        "registers",       "scalar registers"};
+
+typedef bool device_test(const ws_device *device, uint64_t wanted);
+
+static bool has_width(const ws_device *device, uint64_t width)
+{
+    return is_power_of_two(width) && device->widths & width;
+}
+
+static bool has_wgp(const ws_device *device, uint64_t unused)
+{
+    (void)unused;
+    return device->has_wgp;
+}
+
+static bool has_dynamic_vgprs(const ws_device *device, uint64_t unused)
+{
+    (void)unused;
+    return device->dynamic_vgpr_block;
+}
+
+static bool takes_lds(const ws_device *device, uint64_t bytes)
+{
+    return bytes <= device->max_group_lds_bytes;
+}
+
+/* Takes over `reason`, and adds the built-in devices that pass the test. */
+static bool refuse(ws_error *error, struct text *reason, device_test *passes, uint64_t wanted)
+{
+    const char *name, *separator = " (it would fit ";
+
+    for (size_t i = 0; (name = ws_device_builtin(i)); i++) {
+        ws_device *other = ws_device_open(name, error);
+        if (other && passes(other, wanted)) {
+            text_printf(reason, "%s%s", separator, name);
+            separator = ", ";
+        }
+        ws_device_free(other);
+    }
+    error_set(error, WS_BAD_INPUT, "%s%s", text_view(reason), *separator == ',' ? ")" : "");
+    text_free(reason);
+    return false;
+}
+
+static bool check_choices(const ws_options *options, unsigned width, ws_error *error)
+{
+    const ws_device *device = options->device;
+    struct text reason = {0};
+
+    if (!has_width(device, width)) {
+        text_printf(&reason, "%s has no wave%u, only", device->name, width);
+        for (uint32_t left = device->widths; left; left &= left - 1)
+            text_printf(&reason, "%s wave%u",
+                        left == device->widths  ? ""
+                        : is_power_of_two(left) ? " and"
+                                                : ",",
+                        1u << __builtin_ctz(left));
+        return refuse(error, &reason, has_width, width);
+    }
+    if (options->timing.placement == PLACEMENT_WGP && !device->has_wgp) {
+        text_printf(&reason, "%s has no WGP mode, only --placement cu", device->name);
+        return refuse(error, &reason, has_wgp, 0);
+    }
+    if (options->timing.dynamic_vgprs && !device->dynamic_vgpr_block) {
+        text_printf(&reason, "%s has no dynamic VGPRs", device->name);
+        return refuse(error, &reason, has_dynamic_vgprs, 0);
+    }
+    if (options->timing.dynamic_vgprs && width != device_default_width(device))
+        return error_set(error, WS_BAD_INPUT, "%s has dynamic VGPRs only at wave%u, not at wave%u",
+                         device->name, device_default_width(device), width);
+    return true;
+}
+
+bool target_choose(struct target *target, const ws_options *options, unsigned width, ws_error *error)
+{
+    const ws_device *device = options->device;
+    uint32_t usual = device_default_width(device);
+    uint32_t cus = device->has_wgp && options->timing.placement != PLACEMENT_CU ? 2 : 1;
+
+    width = width ? width : usual;
+    if (!check_choices(options, width, error))
+        return false;
+    *target = (struct target){
+        .device = device,
+        .width = width,
+        .units = device->compute_units / cus,
+        .cus_per_unit = cus,
+        .simds = device->simds * cus,
+        .wave_slots =
+            device->wave_slots * (device->packs_narrow_waves ? MAX(PACKED_SLOT_LANES / width, 1) : 1),
+        .file_vgprs = device->register_file_bytes / (4 * width),
+        /* A block of registers has a fixed size in bytes, so wider waves get fewer in each. */
+        .vgpr_granule = options->timing.dynamic_vgprs
+                            ? device->dynamic_vgpr_block
+                            : MAX(device->vgpr_granule * usual / MAX(width, usual), 1),
+        .dynamic_vgprs = options->timing.dynamic_vgprs,
+    };
+    return true;
+}
+
+bool target_admits(const struct target *target, const struct demand *demand, ws_error *error)
+{
+    const ws_device *device = target->device;
+    uint32_t most_items = MIN(device->max_group_items, target->wave_slots * target->simds * target->width);
+    struct text reason = {0};
+
+    if (demand->items > most_items)
+        return error_set(error, WS_BAD_INPUT,
+                         "a workgroup of %u work-items does not fit %s, which takes at most %u",
+                         demand->items, device->name, most_items);
+    if (takes_lds(device, demand->lds_bytes))
+        return true;
+    text_printf(&reason, "%" PRIu64 " bytes of LDS do not fit %s, which gives a workgroup at most %u",
+                demand->lds_bytes, device->name, device->max_group_lds_bytes);
+    return refuse(error, &reason, takes_lds, demand->lds_bytes);
+}
+
+uint32_t target_most_vgprs(const struct target *target, uint32_t items)
+{
+    uint32_t waves = (uint32_t)divide_up(divide_up(items, target->width), target->simds);
+    uint32_t granule = target->vgpr_granule;
+    uint32_t most = target->dynamic_vgprs ? MAX_DYNAMIC_BLOCKS * granule : target->device->max_vgprs;
+
+    return MAX(MIN(most, target->file_vgprs / waves / granule * granule), 1);
+}
+
+const char *target_unit_name(const struct target *target)
+{
+    return target->cus_per_unit > 1 ? "WGP" : target->device->unit_name;
+}
+
+const char *target_placement(const struct target *target)
+{
+    return target->cus_per_unit > 1 ? "wgp" : "cu";
+}
+
+/* A dynamic wave is admitted with one block, as long as one wave of the SIMD can still grow to its peak. */
+static uint32_t waves_by_vgprs(const struct target *target, uint32_t vgprs)
+{
+    uint32_t allotted = (uint32_t)round_up(MAX(vgprs, 1), target->vgpr_granule);
+
+    if (target->dynamic_vgprs && allotted <= target->file_vgprs)
+        return 1 + (target->file_vgprs - allotted) / target->vgpr_granule;
+    return target->file_vgprs / allotted;
+}
+
+struct occupancy occupancy_of(const struct target *target, const struct demand *demand)
+{
+    const ws_device *device = target->device;
+    uint32_t waves = (uint32_t)divide_up(demand->items, target->width), cus = target->cus_per_unit;
+    struct occupancy result = {.vgprs = MIN(demand->vgprs, target_most_vgprs(target, demand->items))};
+    uint32_t *by = result.groups_by;
+
+    result.spilled_vgprs = demand->vgprs - result.vgprs;
+    by[LIMIT_WAVE_SLOTS] = target->wave_slots * target->simds / waves;
+    by[LIMIT_GROUP_SLOTS] = device->group_slots * cus;
+    by[LIMIT_BARRIER_SLOTS] = waves > 1 ? device->barrier_slots * cus : UINT32_MAX;
+    by[LIMIT_LDS] =
+        demand->lds_bytes
+            ? (uint32_t)((uint64_t)device->lds_bytes * cus / round_up(demand->lds_bytes, device->lds_granule))
+            : UINT32_MAX;
+    by[LIMIT_VGPRS] = waves_by_vgprs(target, result.vgprs) * target->simds / waves;
+    by[LIMIT_SGPRS] = device->sgpr_file && demand->sgprs
+                          ? device->sgpr_file / demand->sgprs * target->simds / waves
+                          : UINT32_MAX;
+
+    for (enum limiter limit = LIMIT_WAVE_SLOTS; limit < LIMIT_COUNT; limit++)
+        if (by[limit] < by[result.limiter])
+            result.limiter = limit;
+    result.groups = MAX(by[result.limiter], 1);
+    result.waves_per_simd = (uint32_t)divide_up((uint64_t)result.groups * waves, target->simds);
+    return result;
+}
+
+json_t *occupancy_json(const struct target *target, const struct demand *demand,
+                       const struct occupancy *occupancy)
+{
+    json_t *limits = json_object();
+
+    for (unsigned limit = 0; limit < LIMIT_COUNT; limit++)
+        if (occupancy->groups_by[limit] != UINT32_MAX)
+            json_object_set_new(limits, limiter_names[limit], json_integer(occupancy->groups_by[limit]));
+    return json_pack("{sisisisssosisisisIsiso}", "waves_per_simd", occupancy->waves_per_simd,
+                     "max_waves_per_simd", target->wave_slots, "groups_per_unit", occupancy->groups,
+                     "limiter", limiter_names[occupancy->limiter], "groups_by_limit", limits, "vgprs",
+                     occupancy->vgprs, "sgprs", demand->sgprs, "spilled_vgprs", occupancy->spilled_vgprs,
+                     "lds_bytes", (json_int_t)demand->lds_bytes, "units", target->units, "unit",
+                     json_text(target_unit_name(target)));
+}
+
+static bool check_registers(const struct target *target, const struct demand *demand, ws_error *error)
+{
+    uint32_t most = target_most_vgprs(target, demand->items);
+
+    return demand->vgprs <= most ||
+           error_set(error, WS_BAD_INPUT,
+                     "%u VGPRs do not fit %s, where a workgroup of %u work-items gets at most %u",
+                     demand->vgprs, target->device->name, demand->items, most);
+}
+
+char *ws_occupancy_json(const ws_options *options, uint32_t group_items, uint32_t vgprs, uint32_t sgprs,
+                        uint32_t lds_bytes, ws_error *error)
+{
+    struct demand demand = {group_items, vgprs, sgprs, lds_bytes};
+    struct target target;
+
+    if (!group_items) {
+        error_set(error, WS_BAD_INPUT, "a workgroup must have at least one work-item");
+        return NULL;
+    }
+    if (!target_choose(&target, options, options->width, error) || !target_admits(&target, &demand, error) ||
+        !check_registers(&target, &demand, error))
+        return NULL;
+
+    struct occupancy occupancy = occupancy_of(&target, &demand);
+    json_t *document = json_pack("{sbsosisssi}", "ok", true, "device", json_text(target.device->name), "wave",
+                                 target.width, "placement", target_placement(&target), "local", group_items);
+    json_object_update_new(document, occupancy_json(&target, &demand, &occupancy));
+    char *text = json_take(document);
+    if (!text)
+        error_out_of_memory(error);
+    return text;
+}

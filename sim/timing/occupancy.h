@@ -1,0 +1,55 @@
+/* How many workgroups a device holds at once, and what limits that. */
+#ifndef SIM_TIMING_OCCUPANCY_H
+#define SIM_TIMING_OCCUPANCY_H
+
+#include "base/json.h"
+#include "sim/options.h"
+
+/* A device as the options set it up. A unit is what a workgroup must fit in: a CU, or the two of a WGP. */
+struct target {
+    const ws_device *device;
+    uint32_t width;
+    uint32_t units, cus_per_unit, simds; /* the SIMDs of a unit */
+    uint32_t wave_slots;                 /* of a SIMD */
+    uint32_t file_vgprs, vgpr_granule;
+    bool dynamic_vgprs;
+};
+
+/* What one workgroup asks for. */
+struct demand {
+    uint32_t items, vgprs, sgprs;
+    uint64_t lds_bytes;
+};
+
+enum limiter {
+    LIMIT_WAVE_SLOTS,
+    LIMIT_GROUP_SLOTS,
+    LIMIT_BARRIER_SLOTS,
+    LIMIT_LDS,
+    LIMIT_VGPRS,
+    LIMIT_SGPRS,
+    LIMIT_COUNT
+};
+
+struct occupancy {
+    uint32_t groups;         /* on a unit; at least 1 */
+    uint32_t waves_per_simd; /* on the fullest */
+    enum limiter limiter;
+    uint32_t groups_by[LIMIT_COUNT]; /* what each limit would allow alone; UINT32_MAX for any number */
+    uint32_t vgprs, spilled_vgprs;   /* what a wave gets of its demand, and the rest */
+};
+
+/* Both refuse with the reason, and with what would fit. A `width` of 0 is the device's default. */
+bool target_choose(struct target *target, const ws_options *options, unsigned width, ws_error *error);
+bool target_admits(const struct target *target, const struct demand *demand, ws_error *error);
+/* The most registers that a wave can have, for a workgroup of this size to be resident at all. */
+uint32_t target_most_vgprs(const struct target *target, uint32_t items);
+const char *target_unit_name(const struct target *target);
+const char *target_placement(const struct target *target);
+
+/* For a demand that the target admits. */
+struct occupancy occupancy_of(const struct target *target, const struct demand *demand);
+json_t *occupancy_json(const struct target *target, const struct demand *demand,
+                       const struct occupancy *occupancy);
+
+#endif
