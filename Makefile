@@ -16,6 +16,8 @@ else
 
 PACKAGES := SPIRV-Headers SPIRV-Tools yaml-0.1 jansson nettle
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# clang warns of each loop that it cannot vectorize, as none can be under a sanitizer.
+WARNINGS += $(if $(findstring clang,$(shell $(CC) --version 2>/dev/null)),-Wno-pass-failed)
 # Results must not depend on the host's compiler, so nothing is fused; registers are read as any type.
 SEMANTICS := -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing -fopenmp-simd
 INCLUDES = -D_GNU_SOURCE -I. -Iinclude -I$(BUILD)/generated $(PACKAGE_CFLAGS)
