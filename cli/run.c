@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/cli.h"
+#include "cli/print_timing.h"
 
 static const char *plural(long long count)
 {
@@ -57,11 +58,18 @@ static void print_report(const json_t *report)
 
     if (!dispatches)
         print_dispatch(report);
-    json_array_foreach(dispatches, index, each)
+    json_array_foreach(dispatches, index, each) {
         print_dispatch(each);
+        print_timing(each);
+    }
+    if (dispatches && json_object_get(report, "cycles"))
+        printf("%s%lld cycles in all%s\n", style(STYLE_BOLD), integer_at(report, "cycles"),
+               style(STYLE_PLAIN));
     fputs(string_at(report, "printed"), stdout);
     json_array_foreach(json_object_get(report, "results"), index, each)
         print_result(report, each);
+    if (!dispatches)
+        print_timing(report);
     print_findings(json_object_get(report, "findings"));
 }
 
@@ -88,6 +96,7 @@ static int run(const struct invocation *invocation)
     for (int i = 0; ready && i < invocation->setting_count; i++)
         if (!strcmp(invocation->settings[i].flag->name, "save"))
             ready = request_save(launch, invocation->settings[i].value, &error);
+    start_progress(invocation->options);
     ws_report *report = ready ? ws_launch_run(launch, invocation->options, &error) : NULL;
     int status = report ? print_document(invocation, ws_report_json(report), print_report,
                                          (int)ws_report_status(report))
@@ -101,6 +110,13 @@ static const struct flag flags[] = {
     FLAG_DEVICE,
     FLAG_WAVE,
     {"mode", "MODE", "fast (results), checked (and findings) or timed (and cycles; the default)", true},
+    {"placement", "cu|wgp", "where a workgroup's waves go (default wgp, where the device has it)", true},
+    {"caches", "warm|cold", "how the caches start (default warm where the buffers fit in L2)", true},
+    {"dynamic-vgprs", "on|off", "let waves take registers as they need them (rdna4, wave32)", true},
+    {"html", "FILE", "write the report as one self-contained page", true},
+    {"trace", "FILE", "write a trace: .json for Perfetto, or .csv", true},
+    {"trace-groups", "0-3,8", "record only these workgroups, in the trace and on the page", true},
+    {"trace-cycles", "FROM-TO", "record only these cycles", true},
     {"save", "ARG=FILE", "write a buffer to a .npy, .bin, .csv or .txt file; may be repeated", false},
     {"schedule", "SEED", "order of waves and workgroups: 0 by index (default), 1 reversed, others shuffled",
      true},

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#include "launch/launch.h"
+#include "launch/figures.h"
+#include "launch/report_page.h"
 
 enum { PREVIEW_VALUES = 8 };
 
@@ -73,6 +74,8 @@ static void summarize_steps(ws_report *report, json_t *steps)
         if (json_object_get(report->fields, totals[i]))
             report_set(report, totals[i], json_integer(total));
     }
+    if (json_object_get(report->fields, "timing"))
+        report_set(report, "timing", figures_add_timings(steps));
     json_object_set(report->fields, "dispatches", steps);
 }
 
@@ -83,6 +86,9 @@ static bool run_steps(ws_launch *launch, const ws_options *options, ws_report *r
 
     report->finished = true;
     for (uint32_t i = 0; ran && report->finished && i < launch->steps.count; i++) {
+        /* A dispatch that hangs has none of its own, and must not inherit the previous one's. */
+        json_object_del(report->fields, "cycles");
+        json_object_del(report->fields, "timing");
         ran = run_dispatch(launch->steps.items[i].dispatch, options, report, error);
         if (!ran)
             error_prefix(error, launch->steps.count > 1 ? "%s:%u: " : "%s: ", launch->root->file,
@@ -129,10 +135,38 @@ bool ws_launch_save(ws_launch *launch, const char *name, const char *path, ws_er
     return added;
 }
 
+static bool write_page(struct report_page *page, const ws_launch *launch, const ws_options *options,
+                       const ws_report *report, ws_error *error)
+{
+    json_t *rows = json_pack("[o]", figures_row(launch, options)), *document = report_document(report);
+
+    figures_fill_row(json_array_get(rows, 0), report);
+    figures_label_rows(rows);
+    bool written = report_page_write(page, "run", rows, document, error);
+    json_decref(rows);
+    json_decref(document);
+    return written;
+}
+
+static bool run_and_record(ws_launch *launch, const ws_options *options, ws_report *report, ws_error *error)
+{
+    const struct trace_options *trace = &options->trace;
+    struct report_page page;
+
+    if (trace->file && options->mode != MODE_TIMED)
+        return error_set(error, WS_BAD_INPUT, "--trace needs cycles, which --mode %s does not count",
+                         mode_name(options->mode));
+    report_page_start(&page, options, 1);
+    bool ran = launch_run_recorded(launch, options, &page, report, error) &&
+               (!trace->html || write_page(&page, launch, options, report, error));
+    report_page_free(&page);
+    return ran;
+}
+
 ws_report *ws_launch_run(ws_launch *launch, const ws_options *options, ws_error *error)
 {
     ws_report *report = report_create(error);
-    bool ran = report && launch_run(launch, options, report, error);
+    bool ran = report && run_and_record(launch, options, report, error);
 
     /* After a hang the buffers hold no result, and an earlier file is worth more. */
     foreach_item(save, &launch->saves) {

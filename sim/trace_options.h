@@ -1,10 +1,24 @@
+/* What to record of a launch, and where. */
 #ifndef SIM_TRACE_OPTIONS_H
 #define SIM_TRACE_OPTIONS_H
 
+#include "base/util.h"
+
 struct timing_sink;
 
-struct trace_options {
-    struct timing_sink *sink; /* hears the timed pass's events; may be NULL */
+/* Both ends belong to it. */
+struct range {
+    uint64_t first, last;
 };
+
+struct trace_options {
+    const char *file, *html; /* paths; NULL for none */
+    const struct range *groups;
+    size_t group_range_count;        /* 0 for all workgroups */
+    uint64_t start_cycle, end_cycle; /* an end of 0 is no limit */
+    struct timing_sink *sink;        /* hears the timed pass's events; may be NULL */
+};
+
+bool trace_wants_group(const struct trace_options *options, uint64_t group);
 
 #endif

@@ -1,0 +1,5 @@
+kernel: divergence.comp
+defines: {RUN: 32}
+groups: 1
+args:
+  hashes: {type: u32, count: 128}

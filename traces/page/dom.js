@@ -1,0 +1,162 @@
+// Building the page, and wording numbers. Everything from the data goes in as text, never as markup.
+import {REASONS} from './data.js';
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes */
+
+/**
+ * @param {Element} node
+ * @param {Attributes} attributes A function is a listener for the event of that name.
+ * @param {(Child | Child[])[]} children
+ */
+function furnish(node, attributes, children) {
+    for (const [name, value] of Object.entries(attributes)) {
+        if (typeof value === 'function')
+            node.addEventListener(name, value);
+        else if (value !== false)
+            node.setAttribute(name, String(value));
+    }
+    for (const child of children.flat()) {
+        if (child)
+            node.append(child);
+    }
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {...(Child | Child[])} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function html(tag, attributes = {}, ...children) {
+    const node = document.createElement(tag);
+    furnish(node, attributes, children);
+    return node;
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {...(Child | Child[])} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+    const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
+    furnish(node, attributes, children);
+    return node;
+}
+
+/**
+ * @param {Element} node
+ * @param {...(Child | Child[])} children
+ */
+export function refill(node, ...children) {
+    node.textContent = '';
+    furnish(node, {}, children);
+}
+
+/**
+ * @param {string} id
+ * @param {string} title
+ * @param {string} lead
+ * @param {...(Child | Child[])} children
+ */
+export function section(id, title, lead, ...children) {
+    return html('section', {id, 'data-title': title, 'aria-labelledby': `${id}-title`},
+        html('h2', {id: `${id}-title`}, title), html('p', {class: 'lead'}, lead), ...children);
+}
+
+/**
+ * @param {string} text
+ * @param {string} description
+ * @param {() => void} click
+ */
+export function button(text, description, click) {
+    return html('button', {type: 'button', title: description, 'aria-label': description, click}, text);
+}
+
+/**
+ * Buttons of which one is pressed; nothing where there is no choice.
+ * @param {string} description
+ * @param {string[]} labels
+ * @param {(index: number) => void} choose
+ * @param {number} [first]
+ */
+export function chooser(description, labels, choose, first = 0) {
+    const buttons = labels.map(label => html('button', {type: 'button'}, label));
+    const press = (/** @type {number} */ chosen) =>
+        buttons.forEach((each, index) => each.setAttribute('aria-pressed', String(index === chosen)));
+
+    buttons.forEach((each, index) => each.addEventListener('click', () => {
+        press(index);
+        choose(index);
+    }));
+    press(first);
+    return html('div', {class: 'chooser', role: 'group', 'aria-label': description, hidden: labels.length < 2},
+        buttons);
+}
+
+/** @param {number} number */
+export function whole(number) {
+    return Math.round(number).toLocaleString('en-US');
+}
+
+/** @param {number} share */
+export function percent(share) {
+    return share > 0 && share < 0.005 ? '<1%' : `${Math.round(100 * share)}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+    return `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** @param {string} path */
+export function basename(path) {
+    return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/**
+ * @param {number[]} numbers Rising.
+ * @returns {string} Such as "0–15, 20".
+ */
+export function ranges(numbers) {
+    const starts = numbers.filter((number, i) => numbers[i - 1] !== number - 1);
+    const ends = numbers.filter((number, i) => numbers[i + 1] !== number + 1);
+    const runs = starts.map((start, i) => start === ends[i] ? `${start}` : `${start}–${ends[i]}`);
+    return (runs.length > 5 ? [...runs.slice(0, 3), '…', runs[runs.length - 1]] : runs).join(', ');
+}
+
+/** @param {string} reason */
+export function swatch(reason) {
+    return html('span', {class: `swatch reason-${reason}`});
+}
+
+/**
+ * @param {import('./data.js').Stalls} stalls
+ * @param {number} length As a share of the room.
+ */
+export function stallBar(stalls, length) {
+    const present = REASONS.filter(reason => stalls[reason.key] > 0);
+    const total = present.reduce((sum, reason) => sum + stalls[reason.key], 0);
+    const words = present.map(reason => `${reason.name} ${percent(stalls[reason.key] / total)}`);
+
+    return html('div', {class: 'stall-bar', role: 'img', 'aria-label': words.join(', '),
+        style: `width:${100 * length}%`},
+    present.map((reason, i) => html('span', {class: `reason-${reason.key}`, title: words[i],
+        style: `flex-grow:${1000 * stalls[reason.key] / total}`})));
+}
+
+/**
+ * Scrolls a pane, and not the page, until a part of it shows.
+ * @param {Element} pane
+ * @param {Element} part
+ */
+export function reveal(pane, part) {
+    const outer = pane.getBoundingClientRect(), inner = part.getBoundingClientRect();
+    if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom)
+        pane.scrollTop += inner.top - outer.top - outer.height / 2;
+}

@@ -1,0 +1,33 @@
+// What is wrong with the kernel, and advice.
+import {report} from './data.js';
+import {basename, html, section, whole} from './dom.js';
+import {lineLink} from './summary.js';
+
+/**
+ * @param {import('./data.js').Finding} finding
+ * @param {(file: string, line: number) => void} show
+ */
+function findingCard(finding, show) {
+    const error = finding.severity === 'error', widths = finding.waves || [];
+    const facts = [basename(finding.file || ''), widths.length > 0 && `at wave width ${widths.join(', ')}`,
+        (finding.count || 0) > 1 && `${whole(finding.count || 0)} times`];
+
+    return html('div', {class: `card finding ${error ? 'bad' : 'warn'}`},
+        html('p', {}, html('span', {class: `badge ${error ? 'bad' : 'warn'}`}, `${error ? '✕' : '!'} ${finding.kind}`),
+            html('span', {class: 'muted'}, facts.filter(Boolean).join(' · '))),
+        html('p', {}, finding.message),
+        [finding, ...finding.related || []].filter(place => place.source).map(place =>
+            html('p', {class: 'place'}, lineLink(place, show), html('span', {class: 'muted'}, place.label))),
+        !!finding.hint && html('p', {}, html('b', {}, 'Likely fix: '), finding.hint),
+        !!finding.replay && html('p', {}, html('b', {}, 'See it again: '), html('code', {}, finding.replay)));
+}
+
+/** @param {(file: string, line: number) => void} show Brings a source line into view. */
+export function findingsSection(show) {
+    const errors = report.findings.filter(finding => finding.severity === 'error');
+    const warnings = report.findings.filter(finding => finding.severity !== 'error');
+
+    return section('findings', 'Findings',
+        report.findings.length ? 'An error is a fault in the kernel. A warning is advice.' : 'None.',
+        [...errors, ...warnings].map(finding => findingCard(finding, show)));
+}

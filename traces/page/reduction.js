@@ -1,0 +1,4 @@
+/** @typedef {object} Claim */
+export function reductionSection() {
+    return undefined;
+}

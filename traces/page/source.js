@@ -1,0 +1,137 @@
+// The kernel's source, as a list of lines of which one is current.
+import {lineNumberOf, linesOfFile, report} from './data.js';
+import {basename, html, percent, refill, reveal, stallBar, whole} from './dom.js';
+
+const LONGEST_LISTING = 2000; // lines of one file; beyond it only the lines that ran are shown
+const TOKEN = new RegExp('(//.*|/\\*.*?\\*/|^\\s*;.*)|\\b(if|else|for|while|do|switch|case|break|continue|' +
+    'return|kernel|global|local|constant|private|shared|groupshared|layout|buffer|uniform|const|barrier)\\b', 'g');
+
+/** @param {string} text */
+function highlighted(text) {
+    const parts = [];
+    let end = 0;
+
+    for (const match of text.matchAll(TOKEN)) {
+        parts.push(text.slice(end, match.index), html('span', {class: match[1] ? 'comment' : 'keyword'}, match[0]));
+        end = (match.index || 0) + match[0].length;
+    }
+    return html('code', {}, parts, text.slice(end));
+}
+
+/**
+ * @param {import('./data.js').LineFigures | undefined} figures
+ * @param {number} most The cycles of the costliest line.
+ */
+function figureCells(figures, most) {
+    if (!figures || !figures.cycles)
+        return [html('span'), html('span'), html('span'), html('span')];
+    return [
+        html('span', {class: 'figure'}, whole(figures.cycles)),
+        html('span', {}, stallBar(figures.stalls, figures.cycles / most)),
+        html('span', {class: 'figure'}, figures.lane_use ? percent(figures.lane_use) : ''),
+        html('span', {class: 'figure conflict', title: `${whole(figures.bank_conflict_cycles)} cycles lost`},
+            figures.bank_conflict_cycles ? `${figures.worst_ways}-way` : ''),
+    ];
+}
+
+export class SourceView {
+    /** @param {(number: number) => void} choose Hears the number of the line that the reader chose, or 0. */
+    constructor(choose) {
+        this.choose = choose;
+        /** @type {Map<number, HTMLElement>} The lines that have instructions, by number. */
+        this.rows = new Map();
+        this.current = 0;
+        this.element = html('div', {class: 'source', tabindex: 0, role: 'group',
+            'aria-label': 'Source; the up and down arrows choose a line', keydown: event => this.onKey(event)});
+    }
+
+    /**
+     * @param {string[]} files
+     * @param {import('./data.js').LineFigures[]} [figures]
+     */
+    list(files, figures) {
+        this.rows.clear();
+        this.element.classList.toggle('with-figures', !!figures);
+        refill(this.element, files.map(file => this.listing(file, figures)),
+            !files.length && html('p', {class: 'note'}, 'The module has no source lines.'));
+        this.mark(this.current);
+    }
+
+    /**
+     * @param {string} file
+     * @param {import('./data.js').LineFigures[]} [figures]
+     */
+    listing(file, figures) {
+        const texts = linesOfFile(file);
+        const numbers = new Map(report.lines.map((each, number) => [each[0] === file ? each[1] : 0, number]));
+        const own = new Map((figures || []).filter(each => each.file === file).map(each => [each.line, each]));
+        const most = (figures || []).reduce((cycles, each) => Math.max(cycles, each.cycles), 1);
+        const shown = texts.length && texts.length <= LONGEST_LISTING ? texts.map((_, i) => i + 1)
+            : [...numbers.keys()].filter(line => line).sort((a, b) => a - b);
+        const headings = figures ? ['Wave cycles', '', 'Lanes', 'Banks'] : [];
+
+        return html('div', {class: 'listing'},
+            html('div', {class: 'line heading'}, headings.map(text => html('span', {class: 'figure'}, text)),
+                html('span'), html('b', {title: file}, basename(file))),
+            shown.map(line => this.row(file, line, numbers.get(line),
+                figures ? figureCells(own.get(line), most) : [])));
+    }
+
+    /**
+     * @param {string} file
+     * @param {number} line
+     * @param {number | undefined} number
+     * @param {HTMLElement[]} cells
+     */
+    row(file, line, number, cells) {
+        const found = report.findings.filter(finding =>
+            [finding, ...finding.related || []].some(place => place.file === file && place.line === line));
+        const severity = found.some(finding => finding.severity === 'error') ? 'bad' : 'warn';
+        const row = html('div', {class: 'line', 'data-line': line}, cells,
+            html('span', {class: `number ${found.length ? severity : ''}`,
+                title: found.map(finding => finding.message).join('\n')},
+            `${!found.length ? '' : severity === 'bad' ? '✕ ' : '! '}${line}`),
+            highlighted(linesOfFile(file)[line - 1] || ''));
+
+        if (number) {
+            row.classList.add('runs');
+            row.addEventListener('click', () => this.choose(number === this.current ? 0 : number));
+            this.rows.set(number, row);
+        }
+        return row;
+    }
+
+    /** @param {number} number */
+    mark(number) {
+        const [before, after] = [this.rows.get(this.current), this.rows.get(number)];
+
+        this.current = number;
+        if (before)
+            before.removeAttribute('aria-current');
+        if (after) {
+            after.setAttribute('aria-current', 'true');
+            reveal(this.element, after);
+        }
+    }
+
+    /**
+     * @param {string} file
+     * @param {number} line
+     */
+    chooseLine(file, line) {
+        this.choose(Math.max(0, lineNumberOf(file, line)));
+    }
+
+    /** @param {KeyboardEvent} event */
+    onKey(event) {
+        const numbers = [...this.rows.keys()];
+        const next = numbers.indexOf(this.current) + (event.key === 'ArrowDown' ? 1 : -1);
+
+        if (event.key === 'Escape')
+            this.choose(0);
+        if (event.key === 'ArrowDown' || event.key === 'ArrowUp') {
+            event.preventDefault();
+            this.choose(numbers[Math.max(0, Math.min(numbers.length - 1, next))] || 0);
+        }
+    }
+}
