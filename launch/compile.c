@@ -1,146 +1,70 @@
 /* From a kernel's file to a module, through its compiler where it is source. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "isa/spirv/module.h"
+#include "launch/clean_source.h"
+#include "launch/opencl_c.h"
 #include "launch/process.h"
 
-enum { MAX_KERNEL_BYTES = 256 << 20, MAX_SOURCE_BYTES = 16 << 20 };
-
 struct compilation {
-    struct arena arena;
-    const char *path, *entry;
+    const char *entry;
     const char *const *flags;
-    char *scratch;
-    VEC(const char *) command;
+    char mirror[MIRROR_BYTES];
+    ws_module *module;
 };
 
-static void add(struct compilation *job, const char *const *arguments)
+static ws_file compile_shader(struct job *job, const struct compilation *compilation, const char *path)
 {
-    for (; arguments && *arguments; arguments++)
-        *vec_push(&job->arena, &job->command) = *arguments;
-}
-
-#define ADD(job, ...) add(job, (const char *const[]){__VA_ARGS__, NULL})
-
-/* A compiler takes a leading '-' for a flag, and '@' for a file of flags. */
-static const char *source_argument(struct compilation *job)
-{
-    return arena_printf(&job->arena, "%s%s", strchr("-@", job->path[0]) ? "./" : "", job->path);
-}
-
-static void run_command(struct compilation *job)
-{
-    struct guard *guard = job->arena.guard;
-    struct text output = {0};
-
-    *vec_push(&job->arena, &job->command) = NULL;
-    int status = run_program(job->command.items, &output, guard->error);
-    while (output.length && output.data[output.length - 1] == '\n')
-        output.data[--output.length] = '\0';
-    if (status > 0)
-        error_set(guard->error, WS_BAD_INPUT, "%s: %s %s:\n%s", job->path, job->command.items[0],
-                  status > 128 ? "crashed on it" : "refuses it", text_view(&output));
-    text_free(&output);
-    if (status)
-        guard_leave(guard);
-    job->command.count = 0;
-}
-
-static void compile_shader(struct compilation *job, bool is_hlsl, const char *output)
-{
-    const char *compiler = program_is_on_path("glslangValidator") ? "glslangValidator" : "glslang";
-    if (!program_is_on_path(compiler))
+    bool is_hlsl = path_has_extension(path, ".hlsl");
+    const char *compiler = program_is_on_path("glslangValidator", NULL) ? "glslangValidator" : "glslang";
+    if (!program_is_on_path(compiler, NULL))
         guard_fail(job->arena.guard, WS_BAD_INPUT,
-                   "%s: compiling %s needs glslangValidator, from the package glslang-tools", job->path,
+                   "%s: compiling %s needs glslangValidator, from the package glslang-tools", job->name,
                    is_hlsl ? "HLSL" : "GLSL");
 
     /* For Vulkan 1.2, glslang 12 gives HLSL's structured buffers a decoration that is invalid there. */
-    ADD(job, compiler, "--quiet", "-V", "-g", "-Od", "-S", "comp", "--target-env",
-        is_hlsl ? "vulkan1.1" : "vulkan1.2", "--auto-map-bindings");
+    const char *output = job_path(job, "module.spv");
+    JOB_ADD(job, compiler, "--quiet", "-V", "-g", "-Od", "-S", "comp", "--target-env",
+            is_hlsl ? "vulkan1.1" : "vulkan1.2", "--auto-map-bindings");
     if (is_hlsl)
-        ADD(job, "-D", "-e", job->entry ? job->entry : "main");
-    add(job, job->flags);
-    ADD(job, "-o", output, source_argument(job));
-    run_command(job);
+        JOB_ADD(job, "-D", "-e", compilation->entry ? compilation->entry : "main");
+    job_add(job, compilation->flags);
+    JOB_ADD(job, "-o", output, job_operand(job, path));
+    job_run(job, NULL);
+    return job_read(job, output);
 }
 
-/* The two must be of one LLVM release. Returns what ends both their names. */
-static const char *find_llvm(struct compilation *job)
+static void compile(struct job *job, void *context)
 {
-    static const char *const suffixes[] = {"-15", "-16", "-17", "-18", "-19", "-20", "-21", "-22", "-14", ""};
-    const char *lone_clang = NULL;
+    struct compilation *compilation = context;
+    const char *path = clean_source(job, compilation->mirror);
+    ws_file spirv = path_has_extension(path, ".cl") ? opencl_compile_file(job, path, compilation->flags)
+                                                    : compile_shader(job, compilation, path);
 
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (!program_is_on_path(arena_printf(&job->arena, "clang%s", suffixes[i])))
-            continue;
-        if (program_is_on_path(arena_printf(&job->arena, "llvm-spirv%s", suffixes[i])))
-            return suffixes[i];
-        lone_clang = lone_clang ? lone_clang : suffixes[i];
-    }
-    if (lone_clang && *lone_clang)
-        guard_fail(job->arena.guard, WS_BAD_INPUT,
-                   "%s: compiling OpenCL C needs llvm-spirv, from the package llvm-spirv%s", job->path,
-                   lone_clang);
-    guard_fail(
-        job->arena.guard, WS_BAD_INPUT,
-        "%s: compiling OpenCL C needs clang and llvm-spirv, from the packages clang-15 and llvm-spirv-15",
-        job->path);
+    compilation->module = ws_module_from_spirv(spirv.bytes, spirv.size, job->name, job->arena.guard->error);
+    if (!compilation->module)
+        guard_leave(job->arena.guard);
+    size_t length = strlen(compilation->mirror);
+    foreach_item(file, &compilation->module->files)
+        if (!strncmp((*file)->path, compilation->mirror, length))
+            (*file)->path += length;
 }
 
-/* At -O2 the translator aborts on many real programs, and the optimizer hides faults. */
-static void compile_opencl(struct compilation *job, const char *output)
+static void name_originals_in(ws_error *error, const struct compilation *compilation)
 {
-    const char *suffix = find_llvm(job), *bitcode = arena_printf(&job->arena, "%s/kernel.bc", job->scratch);
-
-    ADD(job, arena_printf(&job->arena, "clang%s", suffix), "-c", "-emit-llvm", "-target", "spir64",
-        "-cl-std=CL3.0", "-O0", "-g", "-cl-kernel-arg-info", "-fno-discard-value-names", "-fgnu89-inline",
-        "-D__OPENCL_VERSION__=300");
-    add(job, job->flags);
-    ADD(job, "-o", bitcode, "-x", "cl", source_argument(job));
-    run_command(job);
-    ADD(job, arena_printf(&job->arena, "llvm-spirv%s", suffix),
-        "--preserve-ocl-kernel-arg-type-metadata-through-string", bitcode, "-o", output);
-    run_command(job);
+    size_t length = strlen(compilation->mirror);
+    for (char *at = error->message; length && (at = strstr(at, compilation->mirror));)
+        memmove(at, at + length, strlen(at + length) + 1);
 }
 
-static ws_module *read_binary(const char *path, const char *name, ws_error *error)
+static ws_module *read_binary(const char *path, ws_error *error)
 {
     size_t size;
     char *bytes = file_read(path, MAX_KERNEL_BYTES, &size, error);
-    ws_module *module = bytes ? ws_module_from_spirv(bytes, size, name, error) : NULL;
+    ws_module *module = bytes ? ws_module_from_spirv(bytes, size, path, error) : NULL;
     free(bytes);
-    return module;
-}
-
-static ws_module *try_compile(struct compilation *job)
-{
-    struct guard *guard = job->arena.guard;
-    if (setjmp(guard->jump))
-        return NULL;
-
-    const char *output = arena_printf(&job->arena, "%s/kernel.spv", job->scratch);
-    if (path_has_extension(job->path, ".cl"))
-        compile_opencl(job, output);
-    else
-        compile_shader(job, path_has_extension(job->path, ".hlsl"), output);
-    return read_binary(output, job->path, guard->error);
-}
-
-static ws_module *compile(const char *path, const char *entry, const char *const *flags, ws_error *error)
-{
-    struct guard guard = {.error = error};
-    struct compilation job = {.arena.guard = &guard,
-                              .path = path,
-                              .entry = entry,
-                              .flags = flags,
-                              .scratch = scratch_create(error)};
-    ws_module *module = job.scratch ? try_compile(&job) : NULL;
-
-    scratch_remove(job.scratch);
-    arena_free(&job.arena);
     return module;
 }
 
@@ -168,12 +92,14 @@ static ws_module *open_text(const char *path, const char *entry, const char *con
 {
     size_t size;
     char *text = file_read_text(path, MAX_KERNEL_BYTES, &size, error);
-    ws_module *module = !text ? NULL
-                        : path_has_extension(path, ".spvasm")
-                            ? ws_module_from_assembly(text, size, path, error)
-                            : compile(path, entry, flags, error);
+    struct compilation compilation = {.entry = entry, .flags = flags};
+
+    if (text && path_has_extension(path, ".spvasm"))
+        compilation.module = ws_module_from_assembly(text, size, path, error);
+    else if (text && !job_do(path, compile, &compilation, NULL, error))
+        name_originals_in(error, &compilation);
     free(text);
-    return module;
+    return compilation.module;
 }
 
 ws_module *ws_module_open(const char *path, const char *entry, const char *const *flags, ws_error *error)
@@ -188,7 +114,7 @@ ws_module *ws_module_open(const char *path, const char *entry, const char *const
                   "%s: a kernel's name must end in .spv, .spvasm, .comp, .glsl, .hlsl or .cl", path);
         return NULL;
     }
-    ws_module *module = is_text ? open_text(path, entry, flags, error) : read_binary(path, path, error);
+    ws_module *module = is_text ? open_text(path, entry, flags, error) : read_binary(path, error);
     if (module)
         attach_sources(module, path);
     return module;

@@ -1,6 +1,5 @@
 #include "launch/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-bool program_is_on_path(const char *name)
+bool program_is_on_path(const char *name, struct stat *status)
 {
     const char *path = getenv("PATH");
     bool found = false;
@@ -18,19 +17,20 @@ bool program_is_on_path(const char *name)
         size_t length = strcspn(at, ":");
         struct text candidate = {0};
         text_printf(&candidate, "%.*s/%s", (int)length, at, name);
-        found = length && !access(text_view(&candidate), X_OK);
+        found = length && !access(text_view(&candidate), X_OK) &&
+                (!status || !stat(text_view(&candidate), status));
         text_free(&candidate);
         at += length + (at[length] == ':');
     }
     return found;
 }
 
-static int spawn(const char *const *arguments, int output, pid_t *child)
+static int spawn(const char *const *arguments, const char *input, int output, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
 
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, input, O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     int failure = posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
@@ -38,7 +38,7 @@ static int spawn(const char *const *arguments, int output, pid_t *child)
     return failure;
 }
 
-int run_program(const char *const *arguments, struct text *output, ws_error *error)
+int run_program(const char *const *arguments, const char *input, struct text *output, ws_error *error)
 {
     int ends[2], status = 0;
     pid_t child = 0;
@@ -48,7 +48,7 @@ int run_program(const char *const *arguments, struct text *output, ws_error *err
         error_set(error, WS_BAD_INPUT, "cannot start %s: %s", arguments[0], strerror(errno));
         return -1;
     }
-    int failure = spawn(arguments, ends[1], &child);
+    int failure = spawn(arguments, input, ends[1], &child);
     close(ends[1]);
     for (ssize_t got; (got = read(ends[0], block, sizeof block)) > 0 || (got < 0 && errno == EINTR);)
         text_append(output, block, (size_t)MAX(got, 0));
@@ -60,32 +60,4 @@ int run_program(const char *const *arguments, struct text *output, ws_error *err
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-char *scratch_create(ws_error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    struct text pattern = {0};
-
-    parent = parent && *parent == '/' ? parent : "/tmp";
-    text_printf(&pattern, "%s/wavestep-XXXXXX", parent);
-    char *directory = text_take(&pattern);
-    if (directory && mkdtemp(directory))
-        return directory;
-    error_set(error, WS_BAD_INPUT, "cannot make a temporary directory in %s: %s", parent, strerror(errno));
-    free(directory);
-    return NULL;
-}
-
-void scratch_remove(char *directory)
-{
-    DIR *listing = directory ? opendir(directory) : NULL;
-
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
-        rmdir(directory);
-    }
-    free(directory);
 }

@@ -1,0 +1,14 @@
+/* Compilers refuse UTF-16, and glslang a byte-order mark too, so such files are compiled from clean copies.
+ */
+#ifndef LAUNCH_CLEAN_SOURCE_H
+#define LAUNCH_CLEAN_SOURCE_H
+
+#include "launch/job.h"
+
+enum { MIRROR_BYTES = 4096 };
+
+/* The path at which to compile the job's file. That is its own where it and the files that it includes by
+ * a quoted name are clean. Otherwise all are copied, and `mirror` gets what then stands before each path. */
+const char *clean_source(struct job *job, char mirror[MIRROR_BYTES]);
+
+#endif

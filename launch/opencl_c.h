@@ -1,0 +1,15 @@
+/* OpenCL C goes through clang to LLVM bitcode, and through llvm-spirv to SPIR-V. */
+#ifndef LAUNCH_OPENCL_C_H
+#define LAUNCH_OPENCL_C_H
+
+#include "launch/bundle.h"
+#include "launch/job.h"
+
+/* opencl_c.c */
+ws_file opencl_compile_file(struct job *job, const char *path, const char *const *flags);
+
+/* opencl_finish.c: fails where the module uses a function or variable that nothing defines. Otherwise gives
+ * it the text of each file that its lines refer to, from `sources` or else from the disk. */
+ws_file opencl_finish(struct job *job, ws_file spirv, const file_list *sources);
+
+#endif
