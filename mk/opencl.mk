@@ -1,2 +1,15 @@
 # The OpenCL driver, and what it shares with the Vulkan driver.
+BUILD_PACKAGES += opencl-c-headers
+TEST_PACKAGES += ocl-icd-opencl-dev clinfo python3-pyopencl llvm-15
+
 DRIVER_COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/common/*.c))
+OPENCL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/opencl/*.c))
+
+all: $(BUILD)/libwavestep-opencl.so
+
+# -Bsymbolic, since the loader has functions of the same names. It stays loaded, as its objects may outlive a
+# loader that closes it.
+$(BUILD)/libwavestep-opencl.so: $(OPENCL_OBJECTS) $(DRIVER_COMMON_OBJECTS) $(BUILD)/libwavestep.a \
+		drivers/opencl/exports.map
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-Bsymbolic,-z,nodelete,--version-script=drivers/opencl/exports.map \
+		$(filter-out %.map,$^) $(LIBS) -o $@

@@ -9,10 +9,12 @@
  *   {"finding": {...}, "key": "...", "kernel": "..."}   the first time that a process meets a finding
  *   {"kernel": "...", "wave": 32, "groups": 4, "instructions": 99, "cycles": 1234, "checked": true,
  *    "ok": true, "keys": ["..."]}                       a dispatch, with the keys of its findings
- *   {"message": "...", "status": 3}                     from session_say
+ *   {"message": "..."}                                  from session_say
  */
 #ifndef DRIVERS_COMMON_SETTINGS_H
 #define DRIVERS_COMMON_SETTINGS_H
+
+#include <stdbool.h>
 
 #define JOURNAL_VARIABLE "WAVESTEP_JOURNAL"
 #define KERNEL_VARIABLE "WAVESTEP_KERNEL"
@@ -25,19 +27,20 @@
 struct setting_variable {
     const char *flag, *variable;
     enum setting_kind { SETTING_PLAIN, SETTING_OPTION } kind; /* an option goes to ws_options_set */
+    bool repeats;
 };
 
 static const struct setting_variable setting_variables[] = {
-    {"device", DEVICE_VARIABLE, SETTING_OPTION},
-    {"wave", WAVE_VARIABLE, SETTING_OPTION},
-    {"mode", MODE_VARIABLE, SETTING_OPTION},
-    {"schedule", "WAVESTEP_SCHEDULE", SETTING_OPTION},
-    {"step-limit", "WAVESTEP_STEP_LIMIT", SETTING_OPTION},
-    {"threads", "WAVESTEP_THREADS", SETTING_OPTION},
-    {"suppress", "WAVESTEP_SUPPRESS", SETTING_OPTION},
-    {"kernel", KERNEL_VARIABLE, SETTING_PLAIN},
-    {"capture", CAPTURE_VARIABLE, SETTING_PLAIN},
-    {"capture-limit", CAPTURE_LIMIT_VARIABLE, SETTING_PLAIN},
+    {"device", DEVICE_VARIABLE, SETTING_OPTION, false},
+    {"wave", WAVE_VARIABLE, SETTING_OPTION, false},
+    {"mode", MODE_VARIABLE, SETTING_OPTION, false},
+    {"schedule", "WAVESTEP_SCHEDULE", SETTING_OPTION, false},
+    {"step-limit", "WAVESTEP_STEP_LIMIT", SETTING_OPTION, false},
+    {"threads", "WAVESTEP_THREADS", SETTING_OPTION, false},
+    {"suppress", "WAVESTEP_SUPPRESS", SETTING_OPTION, true},
+    {"kernel", KERNEL_VARIABLE, SETTING_PLAIN, true},
+    {"capture", CAPTURE_VARIABLE, SETTING_PLAIN, false},
+    {"capture-limit", CAPTURE_LIMIT_VARIABLE, SETTING_PLAIN, false},
 };
 
 #endif

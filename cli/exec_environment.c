@@ -1,0 +1,170 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/scratch.h"
+#include "cli/exec.h"
+#include "drivers/common/settings.h"
+#include "wavestep_timing.h"
+
+static void require(struct arena *arena, bool succeeded)
+{
+    if (!succeeded)
+        guard_leave(arena->guard);
+}
+
+static void set_variable(struct arena *arena, const char *name, const char *value)
+{
+    if (setenv(name, value, 1))
+        guard_fail(arena->guard, WS_BAD_INPUT, "cannot set %s: %s", name, strerror(errno));
+}
+
+/* NULL where there is no such file. */
+static const char *resolved(struct arena *arena, const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    if (absolute)
+        arena_adopt(arena, absolute);
+    return absolute;
+}
+
+/* Beside the program in the build folder, and under lib/ once installed. */
+static const char *find_driver(struct arena *arena, const char *name)
+{
+    const char *self = resolved(arena, "/proc/self/exe");
+    if (!self)
+        guard_fail(arena->guard, WS_BAD_INPUT, "cannot tell where wavestep is: %s", strerror(errno));
+    int length = (int)(path_basename(self) - self);
+    const char *beside = resolved(arena, arena_printf(arena, "%.*s%s", length, self, name));
+    return beside ? beside
+                  : resolved(arena, arena_printf(arena, "%.*s../lib/wavestep/%s", length, self, name));
+}
+
+static void write_manifest(struct arena *arena, const char *path, const char *text)
+{
+    require(arena, file_write(path, text, strlen(text), arena->guard->error));
+}
+
+/* A driver that was not built has no manifest, and the program then finds no device of that API. */
+static void offer_drivers(struct arena *arena, const char *scratch)
+{
+    static const char *const other_ways_in[] = {
+        "OCL_ICD_FILENAMES",        "OCL_ICD_DEFAULT_PLATFORM",  "VK_ADD_DRIVER_FILES",
+        "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE",
+    };
+    const char *opencl = find_driver(arena, "libwavestep-opencl.so"),
+               *vulkan = find_driver(arena, "libwavestep-vulkan.so"),
+               *vulkan_manifest = arena_printf(arena, "%s/wavestep-vulkan.json", scratch);
+
+    if (!opencl && !vulkan)
+        guard_fail(arena->guard, WS_BAD_INPUT,
+                   "libwavestep-opencl.so and libwavestep-vulkan.so are neither beside wavestep nor in "
+                   "../lib/wavestep; `make` builds them, and `make install` puts them there");
+    if (opencl)
+        write_manifest(arena, arena_printf(arena, "%s/wavestep.icd", scratch),
+                       arena_printf(arena, "%s\n", opencl));
+    if (vulkan) {
+        char *text = json_take(json_pack("{sss{soss}}", "file_format_version", "1.0.1", "ICD", "library_path",
+                                         json_text(vulkan), "api_version", "1.3.239"));
+        require(arena, text || error_out_of_memory(arena->guard->error));
+        arena_adopt(arena, text);
+        write_manifest(arena, vulkan_manifest, text);
+    }
+    set_variable(arena, "OCL_ICD_VENDORS", arena_printf(arena, "%s/", scratch));
+    set_variable(arena, "VK_DRIVER_FILES", vulkan_manifest);
+    set_variable(arena, "VK_ICD_FILENAMES", vulkan_manifest);
+    for (size_t i = 0; i < COUNT_OF(other_ways_in); i++)
+        unsetenv(other_ways_in[i]);
+}
+
+static bool is_builtin_device(const char *name)
+{
+    for (size_t i = 0; ws_device_builtin(i); i++)
+        if (!strcmp(ws_device_builtin(i), name))
+            return true;
+    return false;
+}
+
+/* The program may change its directory, so files are passed by their absolute paths. */
+static const char *value_for_drivers(struct arena *arena, const char *flag, const char *value)
+{
+    ws_error *error = arena->guard->error;
+    uint64_t number;
+
+    if (!*value)
+        guard_fail(arena->guard, WS_BAD_INPUT, "--%s cannot be empty", flag);
+    if (!strcmp(flag, "capture-limit") && !text_to_unsigned(value, &number))
+        guard_fail(arena->guard, WS_BAD_INPUT, "--capture-limit: '%s' is not a whole number", value);
+    if (!strcmp(flag, "capture")) {
+        require(arena, directory_create(value, error));
+        if (access(value, W_OK | X_OK))
+            guard_fail(arena->guard, WS_BAD_INPUT, "%s: cannot write in it: %s", value, strerror(errno));
+    }
+    bool is_path = !strcmp(flag, "capture") || (!strcmp(flag, "device") && !is_builtin_device(value));
+    const char *absolute = is_path ? resolved(arena, value) : NULL;
+    return absolute ? absolute : value;
+}
+
+static void pass_settings(struct arena *arena, const struct invocation *invocation)
+{
+    for (size_t i = 0; i < COUNT_OF(setting_variables); i++) {
+        const struct setting_variable *variable = &setting_variables[i];
+        const char *lines = NULL;
+        for (int k = 0; k < invocation->setting_count; k++) {
+            const struct setting *given = &invocation->settings[k];
+            if (strcmp(given->flag->name, variable->flag) != 0)
+                continue;
+            const char *value = value_for_drivers(arena, variable->flag, given->value);
+            lines = lines && variable->repeats ? arena_printf(arena, "%s\n%s", lines, value) : value;
+        }
+        if (lines)
+            set_variable(arena, variable->variable, lines);
+    }
+}
+
+/* The drivers would refuse it too, but the program would then only say that it found no device. */
+static void check_wave(struct arena *arena, const struct invocation *invocation)
+{
+    const char *wave = flag_value(invocation, "wave"), *name = getenv(DEVICE_VARIABLE);
+    ws_device *device = ws_device_open(name && *name ? name : "generic", arena->guard->error);
+
+    require(arena, device);
+    char *json = ws_device_json(device);
+    json_t *description = json ? json_loads(json, 0, NULL) : NULL, *width;
+    bool found = !wave;
+    size_t index;
+    json_array_foreach(json_object_get(description, "waves"), index, width)
+        found |= wave && json_integer_value(width) == strtol(wave, NULL, 10);
+    if (!found)
+        error_set(arena->guard->error, WS_BAD_INPUT, "--wave: %s has no wave%s",
+                  string_at(description, "name"), wave);
+    json_decref(description);
+    free(json);
+    ws_device_free(device);
+    require(arena, found);
+}
+
+static bool try_prepare(struct arena *arena, const struct invocation *invocation, const char *scratch)
+{
+    if (setjmp(arena->guard->jump))
+        return false;
+    offer_drivers(arena, scratch);
+    pass_settings(arena, invocation);
+    check_wave(arena, invocation);
+    set_variable(arena, JOURNAL_VARIABLE, arena_printf(arena, "%s/journal", scratch));
+    return true;
+}
+
+bool prepare_environment(const struct invocation *invocation, const char *scratch, ws_error *error)
+{
+    struct guard guard = {.error = error};
+    struct arena arena = {.guard = &guard};
+    bool prepared = try_prepare(&arena, invocation, scratch);
+
+    arena_free(&arena);
+    return prepared;
+}

@@ -1,0 +1,357 @@
+/* The OpenCL driver: its objects, and what their files need from each other.
+ *
+ * Each API function is defined under its own name, so that Khronos's header checks it, and reaches the
+ * loader only through the table in icd.c. There is one platform with one device, which runs one command
+ * at a time, on whichever thread makes that command ready. */
+#ifndef DRIVERS_OPENCL_DRIVER_H
+#define DRIVERS_OPENCL_DRIVER_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_0_APIS
+#define CL_USE_DEPRECATED_OPENCL_2_2_APIS
+/* exports.map decides which functions are seen from outside. */
+#pragma GCC visibility push(default)
+#include <CL/cl_icd.h>
+#pragma GCC visibility pop
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "drivers/common/session.h"
+#include "wavestep_images.h"
+#include "wavestep_opencl.h"
+
+/* The limits that no device file sets, because they are the simulator's own. */
+enum {
+    BUFFER_ALIGNMENT = 128,
+    MAX_IMAGE_2D_EXTENT = 16384,
+    MAX_IMAGE_3D_EXTENT = 2048,
+    MAX_IMAGE_LAYERS = 2048,
+    MAX_IMAGE_BUFFER_TEXELS = 1 << 27,
+};
+#define MAX_ALLOCATION_BYTES (UINT64_C(2) << 30)
+
+/* object.c */
+
+enum object_kind {
+    KIND_CONTEXT = 1,
+    KIND_QUEUE,
+    KIND_MEMORY,
+    KIND_SAMPLER,
+    KIND_PROGRAM,
+    KIND_KERNEL,
+    KIND_EVENT
+};
+
+struct object {
+    const cl_icd_dispatch *table; /* the loader requires it to come first */
+    enum object_kind kind;
+    atomic_uint references;
+    cl_context context; /* retained; NULL in a context */
+    void (*destroy)(void *object);
+    _Atomic(struct destructor *) destructors;
+};
+
+/* The program's callback for an object's end. `call` gives `function` back its type. */
+struct destructor {
+    void (*call)(const struct destructor *destructor, void *object);
+    void (*function)(void);
+    void *user_data;
+    struct destructor *next;
+};
+
+/* Zeroed but for its header, with one reference. `destroy` releases what it holds. NULL without memory. */
+void *object_create(enum object_kind kind, size_t size, cl_context context, void (*destroy)(void *object));
+/* Whether the handle is that of a live object of the kind. Any value may be asked about. */
+bool object_is(const void *handle, enum object_kind kind);
+/* Both pass NULL over. */
+void *object_retain(void *handle);
+void object_release(void *handle);
+cl_int object_add_destructor(void *handle, struct destructor destructor);
+
+/* Ends a call that creates something: on failure releases `handle`, which may be NULL, and returns NULL. */
+void *conclude(void *handle, cl_int status, cl_int *errcode_ret);
+static inline void *refuse(cl_int status, cl_int *errcode_ret)
+{
+    if (errcode_ret)
+        *errcode_ret = status;
+    return NULL;
+}
+
+/* Where the answer to a clGet*Info call goes. */
+struct reply {
+    size_t capacity;
+    void *value;
+    size_t *size;
+};
+
+cl_int reply_bytes(struct reply reply, const void *bytes, size_t size);
+cl_int reply_text(struct reply reply, const char *text);
+#define REPLY(reply, type, value) reply_bytes(reply, &(type){value}, sizeof(type))
+
+/* A list of names and values as the program gave it, with its final 0. No valid one is longer. */
+struct properties {
+    cl_properties items[9];
+    size_t count;
+};
+
+/* False where a name is not among `names`, which ends with 0, or comes twice. */
+bool properties_read(struct properties *properties, const cl_properties *list, const cl_properties *names);
+cl_properties properties_get(const struct properties *properties, cl_properties name,
+                             cl_properties otherwise);
+cl_int reply_properties(struct reply reply, const struct properties *properties);
+
+/* icd.c */
+extern const cl_icd_dispatch dispatch_table;
+
+/* unsupported.c: says so, and returns the API's error. */
+cl_int unsupported(const char *what);
+
+/* platform.c */
+
+struct _cl_platform_id {
+    const cl_icd_dispatch *table;
+};
+struct _cl_device_id {
+    const cl_icd_dispatch *table;
+};
+extern struct _cl_platform_id the_platform;
+extern struct _cl_device_id the_device;
+
+cl_int check_device_list(cl_uint count, const cl_device_id *devices);
+/* The extensions, or else the optional features of OpenCL C; as a string, or with their versions. */
+cl_int reply_names(struct reply reply, bool extensions, bool with_versions);
+
+/* context.c, queue.c */
+
+struct _cl_context {
+    struct object object;
+    struct properties properties;
+};
+
+struct _cl_command_queue {
+    struct object object;
+    _Atomic(cl_command_queue_properties) flags;
+    struct properties properties;
+    /* The rest is event.c's. */
+    size_t unfinished;
+    cl_int unreported_failure;
+    bool has_earlier, behind_barrier;
+};
+
+/* event.c */
+
+/* What every clEnqueue call has. */
+struct submission {
+    cl_command_queue queue;
+    cl_command_type type;
+    cl_bool blocking;
+    cl_uint wait_count;
+    const cl_event *waits;
+    cl_event *event;
+};
+
+/* Their last three parameters, and the submission of a call that also has `queue`. */
+#define WAITS cl_uint wait_count, const cl_event *waits, cl_event *event
+#define SUBMISSION(type, blocking) \
+    ((struct submission){queue, CL_COMMAND_##type, blocking, wait_count, waits, event})
+
+/* What a command does. All of it may be left out. */
+struct task {
+    cl_int (*run)(const void *data, uint64_t *nanoseconds);
+    void (*discard)(const void *data); /* called once, whether or not the command runs or is accepted */
+    const void *data;                  /* copied */
+    size_t data_size;
+    void *const *held; /* objects that must live until the command ends */
+    size_t held_count;
+};
+
+cl_int check_submission(const struct submission *submission);
+/* For one that has been checked. */
+cl_int submit(const struct submission *submission, const struct task *task);
+cl_int queue_drain(cl_command_queue queue);
+
+/* memory.c */
+
+struct _cl_mem {
+    struct object object;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    struct properties properties;
+    void *host_pointer; /* under CL_MEM_USE_HOST_PTR */
+    cl_mem parent;      /* of a sub-buffer, or of an image over a buffer */
+    ws_buffer *buffer;  /* the parent's, if there is one */
+    size_t offset, size;
+    void *allocation;
+    struct mapping *mappings; /* map.c's */
+    struct {
+        cl_image_format format;
+        char format_name[32];
+        size_t texel_bytes, row_pitch, slice_pitch;
+        size_t extent[3]; /* layers count as slices, also in a 1D array */
+    } image;
+};
+
+static inline bool memory_is_buffer(cl_mem memory)
+{
+    return object_is(memory, KIND_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool memory_is_image(cl_mem memory)
+{
+    return object_is(memory, KIND_MEMORY) && memory->type != CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool image_is_array(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+}
+
+static inline bool image_has_slices(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE3D || image_is_array(type);
+}
+
+static inline uint8_t *memory_data(cl_mem memory)
+{
+    return (uint8_t *)ws_buffer_data(memory->buffer) + memory->offset;
+}
+
+bool memory_flags_are_valid(cl_mem_flags flags);
+/* Checks what buffers and images have in common. The object still needs memory_allocate or memory_share. */
+cl_int memory_create(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+                     const void *host_pointer, cl_mem *memory);
+cl_int memory_allocate(cl_mem memory, size_t size, void *host_pointer);
+cl_int memory_share(cl_mem memory, cl_mem parent, size_t origin, size_t size);
+
+/* box.c: what a transfer, fill or map covers. */
+
+struct box {
+    cl_mem memory; /* NULL for the host's */
+    void *host;
+    size_t offset, row_pitch, slice_pitch;
+    size_t extent[3]; /* bytes, rows and slices */
+};
+
+/* These three check the object, and that the box lies within it. */
+cl_int box_of_range(cl_command_queue queue, cl_mem buffer, size_t offset, size_t size, struct box *box);
+cl_int box_of_rectangle(cl_command_queue queue, cl_mem buffer, const size_t *origin, const size_t *region,
+                        size_t row_pitch, size_t slice_pitch, struct box *box);
+cl_int box_of_image(cl_command_queue queue, cl_mem image, const size_t *origin, const size_t *region,
+                    struct box *box);
+/* A pitch of 0 means no gaps. */
+cl_int box_on_host(const void *host, const size_t *origin, const size_t *extent, size_t row_pitch,
+                   size_t slice_pitch, struct box *box);
+bool boxes_overlap(const struct box *a, const struct box *b);
+/* These three keep track of which bytes are defined. */
+cl_int box_copy(const struct box *to, const struct box *from);
+cl_int box_fill(const struct box *box, const void *pattern, size_t pattern_size);
+cl_int box_define(const struct box *box);
+
+/* map.c */
+cl_uint count_mappings(cl_mem memory);
+void forget_mappings(cl_mem memory);
+
+/* sampler.c */
+
+struct _cl_sampler {
+    struct object object;
+    struct properties properties;
+    cl_bool normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter;
+};
+
+ws_sampler sampler_description(cl_sampler sampler);
+
+/* program.c */
+
+enum { MAX_CONSTANTS = 256 };
+
+struct constants {
+    ws_constant items[MAX_CONSTANTS];
+    size_t count;
+};
+
+/* A kernel of a built program, which all cl_kernel objects of that name share. */
+struct program_entry {
+    const char *name;
+    ws_kernel *kernel; /* NULL until one is asked for */
+    json_t *declaration;
+};
+
+struct _cl_program {
+    struct object object;
+    char name[32];
+    enum { FROM_SOURCE, FROM_IL, FROM_BINARY, FROM_LINK } origin;
+    void *input; /* the source, with a NUL after it, or the IL */
+    size_t input_size;
+    atomic_uint kernel_count;
+
+    pthread_mutex_t lock;                  /* over the rest */
+    struct constants requested, constants; /* for the next build, and of this one */
+    cl_build_status status;
+    char *options;
+    struct text log;
+    cl_program_binary_type binary_type;
+    void *code; /* SPIR-V, or an object of ws_opencl_compile */
+    size_t code_size;
+    ws_module *module; /* of an executable */
+    struct program_entry *entries;
+    size_t entry_count;
+};
+
+/* Named after `bytes`, so that a finding has one place in all builds of a source. */
+cl_program program_create(cl_context context, const void *bytes, size_t size, const char *extension);
+/* Takes over `code`, or drops the program's where that is NULL. An executable is loaded as well. */
+bool program_set_code(cl_program program, cl_program_binary_type type, void *code, size_t size,
+                      ws_error *error);
+bool constants_set(struct constants *constants, ws_constant constant);
+/* With a NUL after it, for the caller to free. */
+void *copy_of(const void *bytes, size_t size);
+
+/* build_options.c */
+
+struct build_options {
+    char *storage;
+    const char **flags; /* for the compiler, NULL-terminated */
+    bool create_library;
+};
+
+/* Puts the complaint in `log` where it fails. Either way the options must be freed. */
+bool build_options_parse(const char *text, bool for_linker, struct build_options *options, struct text *log);
+void build_options_free(struct build_options *options);
+
+/* kernel.c */
+
+struct argument {
+    size_t parameter;
+    const ws_parameter *info;
+    bool is_set;
+    void *handle; /* a cl_mem or cl_sampler; as the API requires, not retained */
+    size_t size;  /* of local memory */
+    void *value;
+};
+
+struct _cl_kernel {
+    struct object object;
+    cl_program program;
+    const struct program_entry *entry;
+    struct argument *arguments;
+    cl_uint argument_count;
+};
+
+size_t kernel_figure(cl_kernel kernel, const char *key);
+unsigned kernel_wave(cl_kernel kernel);
+uint64_t kernel_lds_bytes(cl_kernel kernel);
+/* From the declaration. NULL where it does not say. */
+const char *argument_text(cl_kernel kernel, cl_uint index, const char *key);
+/* Whether the handle is live, and is what the argument takes. */
+cl_int check_handle(cl_kernel kernel, cl_uint index, void *handle);
+
+#endif

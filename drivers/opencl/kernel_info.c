@@ -1,0 +1,151 @@
+/* What kernels say about themselves. */
+#include "drivers/opencl/driver.h"
+
+cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info name, size_t capacity, void *value, size_t *size)
+{
+    struct reply reply = {capacity, value, size};
+
+    if (!object_is(kernel, KIND_KERNEL))
+        return CL_INVALID_KERNEL;
+    switch (name) {
+    case CL_KERNEL_FUNCTION_NAME: return reply_text(reply, kernel->entry->name);
+    case CL_KERNEL_NUM_ARGS: return REPLY(reply, cl_uint, kernel->argument_count);
+    case CL_KERNEL_REFERENCE_COUNT: return REPLY(reply, cl_uint, kernel->object.references);
+    case CL_KERNEL_CONTEXT: return REPLY(reply, cl_context, kernel->object.context);
+    case CL_KERNEL_PROGRAM: return REPLY(reply, cl_program, kernel->program);
+    case CL_KERNEL_ATTRIBUTES:
+        return reply_text(reply,
+                          json_string_value(json_object_get(kernel->entry->declaration, "attributes")));
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+/* Each list of words is in the order of its constants, which count up from `first`. */
+static cl_int reply_choice(struct reply reply, const char *word, cl_uint first, const char *const words[4])
+{
+    cl_uint index = 0;
+    while (index < 3 && strcmp(words[index], word) != 0)
+        index++;
+    return REPLY(reply, cl_uint, first + index);
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t capacity,
+                          void *value, size_t *size)
+{
+    struct reply reply = {capacity, value, size};
+
+    if (!object_is(kernel, KIND_KERNEL))
+        return CL_INVALID_KERNEL;
+    if (index >= kernel->argument_count)
+        return CL_INVALID_ARG_INDEX;
+    const char *type = argument_text(kernel, index, "type"),
+               *qualifiers = argument_text(kernel, index, "qualifiers");
+    switch (name) {
+    case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
+        return reply_choice(reply, argument_text(kernel, index, "space"), CL_KERNEL_ARG_ADDRESS_GLOBAL,
+                            (const char *const[]){"global", "local", "constant", "private"});
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER:
+        return reply_choice(reply, argument_text(kernel, index, "access"), CL_KERNEL_ARG_ACCESS_READ_ONLY,
+                            (const char *const[]){"read_only", "write_only", "read_write", "none"});
+    case CL_KERNEL_ARG_TYPE_NAME: return type ? reply_text(reply, type) : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    case CL_KERNEL_ARG_TYPE_QUALIFIER:
+        if (!qualifiers)
+            return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+        return REPLY(reply, cl_kernel_arg_type_qualifier,
+                     (strstr(qualifiers, "const") ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+                         (strstr(qualifiers, "restrict") ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+                         (strstr(qualifiers, "volatile") ? CL_KERNEL_ARG_TYPE_VOLATILE : 0));
+    case CL_KERNEL_ARG_NAME:
+        return *kernel->arguments[index].info->name ? reply_text(reply, kernel->arguments[index].info->name)
+                                                    : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+static cl_int check_kernel_and_device(cl_kernel kernel, cl_device_id device)
+{
+    return !object_is(kernel, KIND_KERNEL) ? CL_INVALID_KERNEL
+           : device                        ? check_device_list(1, &device)
+                                           : CL_SUCCESS;
+}
+
+/* Returns the most work-items in one of the kernel's workgroups. `required` gets zeros where any size will
+ * do. */
+static size_t group_limit(cl_kernel kernel, size_t required[3])
+{
+    uint32_t size[3];
+    size_t limit = session_get()->max_group_items;
+    bool fixed = ws_kernel_local_size(kernel->entry->kernel, size);
+
+    for (unsigned i = 0; i < 3; i++)
+        required[i] = size[i];
+    return fixed ? MIN(limit, required[0] * required[1] * required[2]) : limit;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                                size_t capacity, void *value, size_t *size)
+{
+    struct reply reply = {capacity, value, size};
+    cl_int status = check_kernel_and_device(kernel, device);
+    if (status)
+        return status;
+
+    size_t required[3], limit = group_limit(kernel, required);
+    switch (name) {
+    case CL_KERNEL_WORK_GROUP_SIZE: return REPLY(reply, size_t, limit);
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return reply_bytes(reply, required, sizeof required);
+    case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return REPLY(reply, size_t, kernel_wave(kernel));
+    case CL_KERNEL_LOCAL_MEM_SIZE: return REPLY(reply, cl_ulong, kernel_lds_bytes(kernel));
+    case CL_KERNEL_PRIVATE_MEM_SIZE: return REPLY(reply, cl_ulong, kernel_figure(kernel, "private_bytes"));
+    default: return CL_INVALID_VALUE;
+    }
+}
+
+static bool holds_extent(const void *extent, size_t size)
+{
+    return extent && size && size <= sizeof(size_t[3]) && size % sizeof(size_t) == 0;
+}
+
+/* Zeros where no workgroup has that many waves. */
+static cl_int reply_size_for_waves(struct reply reply, cl_kernel kernel, size_t waves)
+{
+    size_t extent[3], limit = group_limit(kernel, extent), wave = kernel_wave(kernel);
+
+    if (extent[0] ? waves != divide_up(limit, wave) : !waves || waves > limit / wave)
+        memset(extent, 0, sizeof extent);
+    else if (!extent[0])
+        memcpy(extent, (size_t[]){waves * wave, 1, 1}, sizeof extent);
+    if (reply.value && !holds_extent(reply.value, reply.capacity))
+        return CL_INVALID_VALUE;
+    return reply_bytes(reply, extent, reply.value ? reply.capacity : sizeof extent);
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info name,
+                               size_t input_size, const void *input, size_t capacity, void *value,
+                               size_t *size)
+{
+    struct reply reply = {capacity, value, size};
+    size_t given[] = {1, 1, 1}, required[3];
+    cl_int status = check_kernel_and_device(kernel, device);
+    if (status)
+        return status;
+
+    bool has_input = holds_extent(input, input_size);
+    size_t wave = kernel_wave(kernel);
+    if (has_input)
+        memcpy(given, input, input_size);
+    switch (name) {
+    case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
+        return has_input ? REPLY(reply, size_t, wave) : CL_INVALID_VALUE;
+    case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+        return has_input ? REPLY(reply, size_t, divide_up(given[0] * given[1] * given[2], wave))
+                         : CL_INVALID_VALUE;
+    case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+        return has_input && input_size == sizeof(size_t) ? reply_size_for_waves(reply, kernel, given[0])
+                                                         : CL_INVALID_VALUE;
+    case CL_KERNEL_MAX_NUM_SUB_GROUPS:
+        return REPLY(reply, size_t, divide_up(group_limit(kernel, required), wave));
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return REPLY(reply, size_t, 0);
+    default: return CL_INVALID_VALUE;
+    }
+}
