@@ -36,6 +36,12 @@ static void print_finding(const json_t *finding)
     const json_t *related;
 
     print_place(finding);
+    if (!strcmp(severity, "suppressed")) {
+        printf("suppressed: %s, %lld time%s, by %s\n", string_at(finding, "kind"),
+               integer_at(finding, "count"), integer_at(finding, "count") == 1 ? "" : "s",
+               string_at(finding, "suppressed_by"));
+        return;
+    }
     printf("%s%s:%s %s: %s", style(strcmp(severity, "error") ? STYLE_YELLOW : STYLE_RED), severity,
            style(STYLE_PLAIN), string_at(finding, "kind"), string_at(finding, "message"));
     if (integer_at(finding, "count") > 1)
@@ -49,6 +55,10 @@ static void print_finding(const json_t *finding)
     }
     if (*string_at(finding, "hint"))
         printf("  hint: %s\n", string_at(finding, "hint"));
+    if (*string_at(finding, "replay"))
+        printf("  replay: %s\n", string_at(finding, "replay"));
+    if (*string_at(finding, "debug"))
+        printf("  debug: %s\n", string_at(finding, "debug"));
 }
 
 void print_findings(const json_t *findings)

@@ -47,6 +47,17 @@ static void locate(struct location *location, const struct program *program, con
     location->source = line ? strndup(line, length) : NULL;
 }
 
+void location_set(struct location *location, const struct program *program, uint32_t place)
+{
+    const struct spirv_inst *inst = program_source(program, place);
+    if (!inst)
+        return;
+    free(location->file);
+    free(location->source);
+    location->file = NULL;
+    locate(location, program, inst);
+}
+
 struct finding *findings_add(struct findings *findings, enum finding_kind kind, const char *file,
                              uint32_t line)
 {
@@ -129,13 +140,18 @@ static json_t *with_location(json_t *object, const struct location *location)
 static json_t *finding_json(const struct finding *finding)
 {
     json_t *object = json_pack("{ssss}", "kind", finding_kind_name(finding->kind), "severity",
-                               finding_is_error(finding) ? "error" : "warning");
+                               finding_is_error(finding)       ? "error"
+                               : finding->suppressed_by.length ? "suppressed"
+                                                               : "warning");
     json_t *widths = json_array(), *related = json_array();
 
     with_location(object, &finding->at);
     json_object_set_new(object, "message", json_text(text_view(&finding->message)));
     set_text(object, "hint", &finding->hint);
     set_text(object, "variable", &finding->variable);
+    set_text(object, "suppressed_by", &finding->suppressed_by);
+    set_text(object, "replay", &finding->replay);
+    set_text(object, "debug", &finding->debug);
     json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
     for (unsigned width = 1; width <= MAX_LANES; width *= 2)
         if (finding->widths & width)
@@ -162,17 +178,91 @@ static void location_free(struct location *location)
     text_free(&location->label);
 }
 
-void findings_free(struct findings *findings)
+static void finding_free(struct finding *finding)
+{
+    location_free(&finding->at);
+    location_free(&finding->related);
+    text_free(&finding->message);
+    text_free(&finding->hint);
+    text_free(&finding->variable);
+    text_free(&finding->suppressed_by);
+    text_free(&finding->replay);
+    text_free(&finding->debug);
+    free(finding);
+}
+
+static bool same_location(const struct location *a, const struct location *b)
+{
+    if (!a->file || !b->file)
+        return a->file == b->file;
+    return a->line == b->line && (a->line || a->word == b->word) && !strcmp(a->file, b->file);
+}
+
+static bool same_variable(const struct finding *a, const struct finding *b)
+{
+    return !strcmp(text_view(&a->variable), text_view(&b->variable));
+}
+
+/* A read that races with the first write may come before it, and then finds nothing written. */
+static bool follows_from_race(const struct findings *findings, const struct finding *finding)
+{
+    for (size_t i = 0; finding->kind == FINDING_UNINITIALIZED && i < findings->count; i++) {
+        const struct finding *race = findings->items[i];
+        if (race->kind == FINDING_DATA_RACE && finding_is_error(race) && same_variable(race, finding) &&
+            (same_location(&race->at, &finding->related) || same_location(&race->related, &finding->related)))
+            return true;
+    }
+    return false;
+}
+
+void findings_conclude(struct findings *findings, unsigned robustness)
+{
+    for (size_t i = findings->count; i--;) {
+        struct finding *finding = findings->items[i];
+        if (finding->harmless_under & robustness && !finding->is_tolerated) {
+            finding->is_tolerated = true;
+            text_printf(&finding->message, "; robust access is on, so this does no harm");
+        }
+        if (follows_from_race(findings, finding)) {
+            memmove((void *)&findings->items[i], (void *)&findings->items[i + 1],
+                    (--findings->count - i) * sizeof(struct finding *));
+            finding_free(finding);
+        }
+    }
+}
+
+static struct finding *find_same(const struct findings *findings, const struct finding *finding)
 {
     for (size_t i = 0; i < findings->count; i++) {
-        struct finding *finding = findings->items[i];
-        location_free(&finding->at);
-        location_free(&finding->related);
-        text_free(&finding->message);
-        text_free(&finding->hint);
-        text_free(&finding->variable);
-        free(finding);
+        struct finding *known = findings->items[i];
+        if (known->kind == finding->kind && same_variable(known, finding) &&
+            ((same_location(&known->at, &finding->at) && same_location(&known->related, &finding->related)) ||
+             (same_location(&known->at, &finding->related) && same_location(&known->related, &finding->at))))
+            return known;
     }
+    return NULL;
+}
+
+void findings_merge(struct findings *into, struct findings *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        struct finding *finding = from->items[i], *known = find_same(into, finding);
+        struct finding *added = known ? NULL : findings_add(into, finding->kind, "", 0);
+        if (known)
+            known->widths |= finding->widths;
+        if (added) {
+            into->items[into->count - 1] = finding;
+            from->items[i] = added;
+        }
+    }
+    into->dropped += from->dropped;
+    findings_free(from);
+}
+
+void findings_free(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        finding_free(findings->items[i]);
     free((void *)findings->items);
     *findings = (struct findings){0};
 }

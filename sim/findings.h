@@ -36,12 +36,20 @@ struct location {
     struct text label; /* what happens here */
 };
 
+/* What Vulkan's robust access can make harmless. */
+enum robustness { ROBUST_BUFFERS = 1 << 0, ROBUST_IMAGES = 1 << 1 };
+
 struct finding {
     enum finding_kind kind;
     struct location at, related; /* related.file is NULL where there is no second place */
     struct text message, hint, variable;
     uint64_t count;
-    uint32_t widths; /* the wave widths at which it showed, or-ed together */
+    uint32_t widths;         /* the wave widths at which it showed, or-ed together */
+    unsigned harmless_under; /* enum robustness, for an access outside a descriptor's range */
+    bool is_tolerated;       /* since that robustness is on */
+    struct text suppressed_by;
+    /* In a sweep, the commands that show it again. */
+    struct text replay, debug;
 };
 
 /* A zeroed list is empty. */
@@ -54,7 +62,7 @@ struct findings {
 const char *finding_kind_name(enum finding_kind kind);
 static inline bool finding_is_error(const struct finding *finding)
 {
-    return finding->kind != FINDING_ADVICE;
+    return finding->kind != FINDING_ADVICE && !finding->is_tolerated && !finding->suppressed_by.length;
 }
 
 /* Counts one occurrence. Returns the finding only the first time, for the caller to describe.
@@ -68,6 +76,11 @@ struct finding *findings_note_about(struct findings *findings, const struct prog
 /* Adds a finding about a line of any file, such as a launch file. NULL past the limit. */
 struct finding *findings_add(struct findings *findings, enum finding_kind kind, const char *file,
                              uint32_t line);
+void location_set(struct location *location, const struct program *program, uint32_t place);
+/* After a dispatch: drops what only follows from another finding, and tolerates what robustness covers. */
+void findings_conclude(struct findings *findings, unsigned robustness);
+/* Empties `from`. One that `into` has already only adds its widths there. */
+void findings_merge(struct findings *into, struct findings *from);
 bool findings_have_error(const struct findings *findings);
 json_t *findings_json(const struct findings *findings);
 void findings_free(struct findings *findings);

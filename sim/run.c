@@ -14,8 +14,12 @@ static bool execute(const ws_dispatch *dispatch, const ws_options *options, cons
     if (!machine)
         return false;
 
-    if (options->mode != MODE_FAST)
+    if (options->mode != MODE_FAST) {
         races_attach(machine);
+        undefined_attach(machine);
+    }
+    if (options->check.attach)
+        options->check.attach(options->check.attach_context, machine);
     if (schedule_start(
             &schedule, machine,
             (struct schedule_settings){options->schedule_seed, options->step_limit, fit->resident_groups}))
@@ -31,6 +35,8 @@ static bool execute(const ws_dispatch *dispatch, const ws_options *options, cons
     text_append(&report->printed, text_view(&machine->printed), machine->printed.length);
     bool out_of_memory = machine->out_of_memory || machine->printed.failed;
     machine_destroy(machine);
+    suppressions_apply(options->check.suppressions, &report->findings);
+    findings_conclude(&report->findings, options->check.robustness);
     return !out_of_memory || error_out_of_memory(error);
 }
 

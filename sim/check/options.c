@@ -1,3 +1,53 @@
 #include "sim/options.h"
 
-const struct option check_option_table[] = {{0}};
+#include <string.h>
+
+enum { MAX_SCHEDULES = 10000 };
+
+/* Calls `add` for each item of a list with commas. */
+static bool set_each(ws_options *options, const char *text, ws_error *error,
+                     bool (*add)(ws_options *options, const char *item, ws_error *error))
+{
+    for (;; text++) {
+        size_t length = strcspn(text, ",");
+        const char *item = arena_printf(&options->arena, "%.*s", (int)length, text);
+        if (!(item ? add(options, item, error) : error_out_of_memory(error)))
+            return false;
+        text += length;
+        if (!*text)
+            return true;
+    }
+}
+
+static bool add_suppression(ws_options *options, const char *text, ws_error *error)
+{
+    return suppression_add(&options->check.suppressions, &options->arena, text, error);
+}
+
+static bool set_suppress(ws_options *options, const char *text, ws_error *error)
+{
+    return set_each(options, text, error, add_suppression);
+}
+
+static bool set_robust(ws_options *options, const char *text, ws_error *error)
+{
+    int choice = option_choice(text, (const char *const[]){"off", "buffers", "images", "on", NULL}, error);
+    if (choice >= 0)
+        options->check.robustness = (unsigned)choice;
+    return choice >= 0;
+}
+
+static bool set_schedules(ws_options *options, const char *text, ws_error *error)
+{
+    uint64_t count = options->check.schedules;
+    bool parsed = option_number(text, 1, MAX_SCHEDULES, &count, error);
+    options->check.schedules = (uint32_t)count;
+    return parsed;
+}
+
+const struct option check_option_table[] = {
+    {"suppress", set_suppress},
+    {"robust", set_robust},
+    {"schedules", set_schedules},
+    {0},
+};

@@ -1,8 +1,22 @@
+/* The options of the checks. */
 #ifndef SIM_CHECK_OPTIONS_H
 #define SIM_CHECK_OPTIONS_H
 
+#include "sim/check/suppression.h"
+
+struct machine;
+
 struct check_options {
-    int none;
+    const struct suppression *suppressions;
+    unsigned robustness; /* enum robustness bits */
+
+    /* For a sweep. */
+    uint32_t widths;    /* or-ed together; 0 for the default */
+    uint32_t schedules; /* 0 for as many as can differ, up to a default */
+
+    /* Lets the caller of a run put observers of its own on each dispatch's machine. */
+    void (*attach)(void *context, struct machine *machine);
+    void *attach_context;
 };
 
 #endif

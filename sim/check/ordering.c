@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/check/survey.h"
-
 static const enum space domain_spaces[DOMAIN_COUNT] = {SPACE_LOCAL, SPACE_GLOBAL, SPACE_IMAGE};
 
 /* One wave's view of one domain. */
@@ -47,7 +45,7 @@ static unsigned find_channels(const struct program *program, enum domain domain)
     bool has_atomics = false, has_local_atomics = false;
 
     foreach_item(inst, &program->code) {
-        bool atomic = inst_is_atomic(inst);
+        bool atomic = inst->op == OP_atomic;
         has_atomics |= atomic;
         has_local_atomics |= atomic && may_point_into(inst, DOMAIN_LOCAL);
         /* Within its execution scope a barrier orders everything anyway. */
@@ -427,7 +425,7 @@ void ordering_atomic(struct ordering *ordering, struct group_order *group, const
         struct view view = view_of(ordering, group, domain, wave->index);
         /* An OpenCL atomic orders the space that it points into, though its semantics need not name it. */
         bool orders = names_domain(inst, domain) || (ordering->machine->program->module->is_opencl &&
-                                                     domain == domain_of(access->allocation->space));
+                                                     domain == domain_of_allocation(access->allocation));
         enum scope widest = orders ? scope_in(inst, domain) : SCOPE_INVOCATION;
         /* An atomic in LDS meets none of another workgroup's, though theirs may come to use its address. */
         enum scope reach = access->allocation->space == SPACE_LOCAL ? SCOPE_WORKGROUP : SCOPE_DEVICE;

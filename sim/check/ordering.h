@@ -20,6 +20,11 @@ static inline enum domain domain_of(enum space space)
     return space == SPACE_LOCAL ? DOMAIN_LOCAL : space == SPACE_IMAGE ? DOMAIN_IMAGE : DOMAIN_GLOBAL;
 }
 
+static inline enum domain domain_of_allocation(const struct allocation *allocation)
+{
+    return allocation->image ? DOMAIN_IMAGE : domain_of(allocation->space);
+}
+
 struct lane_order {
     knowledge known;
     knowledge observed[SCOPE_COUNT]; /* by atomics that did not acquire; a later fence may */

@@ -90,7 +90,7 @@ static void judge(struct visit *visit, unsigned lane, stamp earlier)
 
     if (!earlier || stamp_pc(earlier) == visit->reported_pc || visit->races->ordering.exhausted)
         return;
-    if (inst_is_atomic(inst) && inst_is_atomic(earlier_inst) &&
+    if (inst->op == OP_atomic && earlier_inst->op == OP_atomic &&
         distance(visit, then, moment_of(visit, visit->lane_0 + lane)) <=
             MIN(inst->detail.memory_scope, earlier_inst->detail.memory_scope))
         return;
@@ -258,7 +258,7 @@ static lane_mask atomic_writers(const struct wave *wave, const struct access *ac
     uint64_t outcomes[MAX_LANES];
     lane_mask writers = 0;
 
-    if (inst->op != OP_atomic || inst->detail.kind != ATOMIC_COMPARE_EXCHANGE)
+    if (inst->detail.kind != ATOMIC_COMPARE_EXCHANGE)
         return inst_writes(inst) ? access->lanes : 0;
     foreach_lane(lane, access->lanes) {
         uint64_t old = 0;
@@ -286,7 +286,7 @@ static void on_access(struct observer *self, struct wave *wave, const struct acc
     struct races *races = (struct races *)self;
     const struct inst *inst = access->inst;
     const struct watch *watch = &races->watches[access->allocation - races->machine->allocations];
-    struct race_group *group = watch->watched || inst_is_atomic(inst) ? enter(races, wave->group) : NULL;
+    struct race_group *group = watch->watched || inst->op == OP_atomic ? enter(races, wave->group) : NULL;
     if (!group)
         return;
 
@@ -297,14 +297,14 @@ static void on_access(struct observer *self, struct wave *wave, const struct acc
         .access = access,
         .watch = watch,
         .shadow = watch->shadow ? watch->shadow : &group->lds,
-        .domain = domain_of(access->allocation->space),
+        .domain = domain_of_allocation(access->allocation),
         .lane_0 = stamp_of(races->ordering.now, (uint32_t)(inst - races->machine->code),
                            wave->index * wave->lanes.width),
         .reported_pc = UINT32_MAX,
     };
     if (watch->watched)
         wave_order_touch(&group->order.domains[visit.domain].waves[wave->index], access->lanes);
-    if (!inst_is_atomic(inst)) {
+    if (inst->op != OP_atomic) {
         visit_lanes(&visit, inst_writes(inst) ? ACCESS_WRITE : ACCESS_READ, access->lanes);
         return;
     }
@@ -404,7 +404,7 @@ static void watch_allocation(struct races *races, uint32_t index, unsigned usage
 {
     races->watches[index] =
         (struct watch){usage_can_race(usage), usage & USAGE_NARROW_ATOMIC, shadow, offset};
-    races->ordering.domains[domain_of(races->machine->allocations[index].space)].watched |=
+    races->ordering.domains[domain_of_allocation(&races->machine->allocations[index])].watched |=
         usage_can_race(usage);
 }
 

@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#include "sim/check/survey.h"
-
 static const char *verb(const struct inst *inst, bool past)
 {
-    if (inst_is_atomic(inst))
+    if (inst->op == OP_atomic)
         return !inst_writes(inst) ? (past ? "atomically read" : "atomically reads")
                                   : (past ? "atomically updated" : "atomically updates");
     return inst_writes(inst) ? (past ? "wrote" : "writes") : (past ? "read" : "reads");
@@ -59,7 +57,7 @@ static const char *barrier_for(const struct race *race)
 {
     bool is_opencl = race->wave->machine->program->module->is_opencl;
 
-    switch (race->access->allocation->space) {
+    switch (race->access->allocation->image ? SPACE_IMAGE : race->access->allocation->space) {
     case SPACE_LOCAL: return is_opencl ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier()";
     case SPACE_IMAGE: return is_opencl ? "barrier(CLK_IMAGE_MEM_FENCE)" : "memoryBarrierImage(); barrier()";
     default: return is_opencl ? "barrier(CLK_GLOBAL_MEM_FENCE)" : "memoryBarrierBuffer(); barrier()";
@@ -70,7 +68,7 @@ static void text_fix(struct text *hint, const struct race *race)
 {
     const struct inst *inst = race->access->inst;
 
-    if (inst_is_atomic(inst) && inst_is_atomic(race->earlier_inst))
+    if (inst->op == OP_atomic && race->earlier_inst->op == OP_atomic)
         text_printf(hint, "widen the atomics' scope so that it takes in both work-items");
     else if (inst == race->earlier_inst && (race->within_instruction || !in_same_group(race)))
         text_printf(hint,

@@ -45,6 +45,8 @@ static uint32_t derive_target(const struct program *program, const uint32_t *tar
     case OP_argument: return argument_target(program, inst);
     case OP_iadd:
         return is_offset(inst->operands[1]) ? target_of(program, targets, inst->operands[0]) : TARGET_ANY;
+    case OP_texel_pointer:
+    case OP_sample_pointer:
     case OP_index_s32:
     case OP_index_u32:
     case OP_index_64: return target_of(program, targets, inst->operands[0]);
@@ -83,13 +85,13 @@ static unsigned usage_of(const struct ir_inst *inst, const struct allocation *al
     return allocation->writable ? usage : usage & ~(USAGE_WRITE | USAGE_ATOMIC_WRITE);
 }
 
-static bool may_reach(const struct ir_inst *inst, enum space space)
+static bool may_reach(const struct ir_inst *inst, const struct allocation *allocation)
 {
     enum space named = inst->detail.space;
-    if (named == SPACE_IMAGE || space == SPACE_IMAGE)
-        return space == SPACE_IMAGE && !ir_is_access(inst);
+    if (named == SPACE_IMAGE || allocation->image)
+        return named == SPACE_IMAGE && allocation->image;
     return named == SPACE_GENERIC || named == SPACE_NONE ||
-           (named != SPACE_PRIVATE && (named == SPACE_LOCAL) == (space == SPACE_LOCAL));
+           (named != SPACE_PRIVATE && (named == SPACE_LOCAL) == (allocation->space == SPACE_LOCAL));
 }
 
 uint8_t *survey_usage(const struct machine *machine)
@@ -109,7 +111,7 @@ uint8_t *survey_usage(const struct machine *machine)
             if (target != TARGET_ANY)
                 usage[target] |= usage_of(inst, &machine->allocations[target]);
             for (uint32_t i = 1; target == TARGET_ANY && i < machine->allocation_count; i++)
-                if (may_reach(inst, machine->allocations[i].space))
+                if (may_reach(inst, &machine->allocations[i]))
                     usage[i] |= usage_of(inst, &machine->allocations[i]);
         }
     }

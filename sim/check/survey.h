@@ -16,12 +16,6 @@ static inline bool usage_can_race(unsigned usage)
     return usage & USAGE_WRITE || (usage & USAGE_ATOMIC_WRITE && usage & (USAGE_READ | USAGE_NARROW_ATOMIC));
 }
 
-/* Images have atomics of their own. */
-static inline bool inst_is_atomic(const struct inst *inst)
-{
-    return inst->op == OP_atomic;
-}
-
 /* The usage bits of each of the machine's allocations, for the caller to free; NULL when memory runs out. */
 uint8_t *survey_usage(const struct machine *machine);
 
