@@ -6,12 +6,12 @@
 #include "launch/match.h"
 
 /* A bound range, with the first entry that holds its bytes. */
-struct range {
+struct bound_range {
     const struct binding *binding;
     const char *label;
 };
 
-typedef VEC(struct range) range_list;
+typedef VEC(struct bound_range) range_list;
 
 static bool is_free_label(const struct capture *capture, const char *label)
 {
@@ -124,7 +124,7 @@ static void write_buffer(struct capture *capture, const struct parameter *parame
         text_printf(&capture->yaml, ", use: %s}\n", range->label);
         return;
     }
-    *vec_push(&capture->arena, ranges) = (struct range){binding, label};
+    *vec_push(&capture->arena, ranges) = (struct bound_range){binding, label};
     write_contents(capture, parameter, binding);
     text_printf(&capture->yaml, "}\n");
 }

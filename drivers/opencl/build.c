@@ -104,6 +104,7 @@ static cl_int attempt_locked(const struct attempt *attempt)
         status = attempt->work(attempt, &options) ? CL_SUCCESS : attempt->failure;
     else
         session_say(WS_BAD_INPUT, "%s cannot be built with the options '%s'", program->name, text);
+    program->has_argument_info = options.argument_info || program->origin != FROM_SOURCE;
     build_options_free(&options);
     program->status = status ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
     return status;

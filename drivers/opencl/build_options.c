@@ -104,6 +104,7 @@ bool build_options_parse(const char *text, bool for_linker, struct build_options
             if (option->flag)
                 *next++ = option->flag;
             options->create_library |= !strcmp(word, "-create-library");
+            options->argument_info |= !strcmp(word, "-cl-kernel-arg-info");
         }
     }
     return true;

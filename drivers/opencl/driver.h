@@ -297,6 +297,7 @@ struct _cl_program {
     struct constants requested, constants; /* for the next build, and of this one */
     cl_build_status status;
     char *options;
+    bool has_argument_info; /* it is always there, but a program must ask for it as on other devices */
     struct text log;
     cl_program_binary_type binary_type;
     void *code; /* SPIR-V, or an object of ws_opencl_compile */
@@ -320,7 +321,7 @@ void *copy_of(const void *bytes, size_t size);
 struct build_options {
     char *storage;
     const char **flags; /* for the compiler, NULL-terminated */
-    bool create_library;
+    bool create_library, argument_info;
 };
 
 /* Puts the complaint in `log` where it fails. Either way the options must be freed. */

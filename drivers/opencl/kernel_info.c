@@ -38,6 +38,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
         return CL_INVALID_KERNEL;
     if (index >= kernel->argument_count)
         return CL_INVALID_ARG_INDEX;
+    if (!kernel->program->has_argument_info)
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const char *type = argument_text(kernel, index, "type"),
                *qualifiers = argument_text(kernel, index, "qualifiers");
     switch (name) {
