@@ -22,4 +22,11 @@ bool data_file_check_name(const char *path, ws_error *error);
 bool npy_parse(const char *path, const uint8_t *bytes, size_t size, struct array *array, ws_error *error);
 void npy_header(struct text *text, const struct array *array);
 
+enum { MAX_DIMENSIONS = 32 };
+struct array_shape {
+    size_t lengths[MAX_DIMENSIONS], dimensions;
+};
+bool npy_read_shape(const char *path, struct array_shape *shape, ws_error *error);
+void npy_shaped_header(struct text *text, struct number_type type, const struct array_shape *shape);
+
 #endif

@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "launch/data_file.h"
 
-enum { MAX_DIMENSIONS = 32, MAX_HEADER_BYTES = 4096, HEADER_ALIGNMENT = 64 };
+enum { MAX_HEADER_BYTES = 4096, HEADER_ALIGNMENT = 64 };
 static const char MAGIC[] = "\x93NUMPY";
 
 struct header {
@@ -57,7 +58,8 @@ static size_t fortran_index(const struct header *header, size_t c_index)
     return index;
 }
 
-bool npy_parse(const char *path, const uint8_t *bytes, size_t size, struct array *array, ws_error *error)
+static bool parse_header(const char *path, const uint8_t *bytes, size_t size, struct header *parsed,
+                         ws_error *error)
 {
     if (size < 12 || memcmp(bytes, MAGIC, 6) != 0 || bytes[6] < 1 || bytes[6] > 3)
         return error_set(error, WS_BAD_INPUT, "%s: not a .npy file of version 1 to 3", path);
@@ -81,7 +83,30 @@ bool npy_parse(const char *path, const uint8_t *bytes, size_t size, struct array
         return error_set(error, WS_BAD_INPUT,
                          "%s: its shape has %zu elements of %u bytes, but %zu bytes follow the header", path,
                          header.count, header.type.bytes, size - start);
+    *parsed = header;
+    return true;
+}
 
+bool npy_read_shape(const char *path, struct array_shape *shape, ws_error *error)
+{
+    size_t size;
+    struct header header = {0};
+    char *bytes = file_read(path, MAX_DATA_BYTES, &size, error);
+    bool parsed = bytes && parse_header(path, (const uint8_t *)bytes, size, &header, error);
+
+    memcpy(shape->lengths, header.shape, sizeof shape->lengths);
+    shape->dimensions = header.dimensions;
+    free(bytes);
+    return parsed;
+}
+
+bool npy_parse(const char *path, const uint8_t *bytes, size_t size, struct array *array, ws_error *error)
+{
+    struct header header = {0};
+    if (!parse_header(path, bytes, size, &header, error))
+        return false;
+
+    size_t start = size - header.count * header.type.bytes;
     *array = (struct array){header.type, header.count, malloc(size - start + 1)};
     if (!array->data)
         return error_out_of_memory(error);
@@ -96,11 +121,18 @@ bool npy_parse(const char *path, const uint8_t *bytes, size_t size, struct array
 
 void npy_header(struct text *text, const struct array *array)
 {
+    npy_shaped_header(text, array->type, &(struct array_shape){{array->count}, 1});
+}
+
+void npy_shaped_header(struct text *text, struct number_type type, const struct array_shape *shape)
+{
     struct text dictionary = {0};
 
-    text_printf(&dictionary, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (%zu,), }",
-                array->type.bytes == 1 ? '|' : '<', number_type_name(array->type)[0], array->type.bytes,
-                array->count);
+    text_printf(&dictionary, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (",
+                type.bytes == 1 ? '|' : '<', number_type_name(type)[0], type.bytes);
+    for (size_t i = 0; i < shape->dimensions; i++)
+        text_printf(&dictionary, "%zu,", shape->lengths[i]);
+    text_printf(&dictionary, "), }");
     size_t length = round_up(10 + dictionary.length + 1, HEADER_ALIGNMENT) - 10;
     text_append(text, MAGIC, 6);
     text_append(text, (const char[]){1, 0, (char)length, (char)(length >> 8)}, 4);
