@@ -1,7 +1,7 @@
 # Tests and linters. Each tests/unit/*.c is a cmocka program; pytest runs those and everything else.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-PYTEST_FLAGS ?= -q -n auto
+PYTEST_FLAGS ?= -q -n auto --dist loadgroup
 
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1) 2>/dev/null))
 C_FILES ?= $(call tracked,'*.c' '*.h')
