@@ -261,6 +261,8 @@ static const struct flag flags[] = {
     {"html", "FILE", "write the report as one self-contained page", true},
     {"trace-groups", "0-3,8", "show only these workgroups on the page; the player steps the first", true},
     {"trace-cycles", "FROM-TO", "show only these cycles on the page", true},
+    {"suppress", "KIND[:WHERE]",
+     "count a finding as intended, at a LINE, FILE:LINE or VARIABLE; may be repeated", true},
     FLAG_STEP_LIMIT,
     FLAG_THREADS,
     FLAG_JSON,

@@ -160,8 +160,9 @@ void figures_fill_row(json_t *row, const ws_report *report)
     json_object_set_new(row, "ran", json_true());
     json_object_set_new(row, "ok", json_boolean(ws_report_status(report) == WS_OK));
     json_object_set_new(row, "finished", json_boolean(report->finished));
-    copy_members(row, report->fields,
-                 (const char *const[]){"kernel", "wave", "cycles", "waves_per_group", "results", NULL});
+    copy_members(
+        row, report->fields,
+        (const char *const[]){"kernel", "mode", "wave", "cycles", "waves_per_group", "results", NULL});
     json_object_set_new(row, "wave_count", json_integer(count_waves(report->fields)));
     if (timing)
         fill_timing(row, timing);

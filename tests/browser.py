@@ -30,7 +30,7 @@ DRIVER = find_program("chromedriver")
 
 class Browser:
     def __init__(self) -> None:
-        options = webdriver.ChromeOptions()
+        options: Any = webdriver.ChromeOptions()
         options.binary_location = str(CHROMIUM)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         # Chromium's sandbox refuses to start as root.

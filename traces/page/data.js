@@ -88,6 +88,7 @@
  * @property {boolean} ran
  * @property {string} [reason]
  * @property {string} [kernel]
+ * @property {string} [mode]
  * @property {boolean} [ok]
  * @property {boolean} [finished]
  * @property {boolean} [agrees]
@@ -121,7 +122,9 @@
  */
 
 /** @type {Report} */
-export const report = JSON.parse(String(/** @type {Element} */ (document.getElementById('data')).textContent));
+export const report = JSON.parse(
+    String(/** @type {Element} */ (document.getElementById('data')).textContent),
+);
 
 export const timedRuns = /** @type {TimedRow[]} */ (report.runs.filter(run => 'stalls' in run));
 
@@ -144,8 +147,7 @@ export const REASONS = [
 export function lanesOf(mask) {
     const lanes = [];
     for (let lane = 0; lane < mask.length * 4; lane++) {
-        if (parseInt(mask[mask.length - 1 - (lane >> 2)], 16) >> (lane & 3) & 1)
-            lanes.push(lane);
+        if ((parseInt(mask[mask.length - 1 - (lane >> 2)], 16) >> (lane & 3)) & 1) lanes.push(lane);
     }
     return lanes;
 }

@@ -11,14 +11,11 @@ import {REASONS} from './data.js';
  */
 function furnish(node, attributes, children) {
     for (const [name, value] of Object.entries(attributes)) {
-        if (typeof value === 'function')
-            node.addEventListener(name, value);
-        else if (value !== false)
-            node.setAttribute(name, String(value));
+        if (typeof value === 'function') node.addEventListener(name, value);
+        else if (value !== false) node.setAttribute(name, String(value));
     }
     for (const child of children.flat()) {
-        if (child)
-            node.append(child);
+        if (child) node.append(child);
     }
 }
 
@@ -62,8 +59,13 @@ export function refill(node, ...children) {
  * @param {...(Child | Child[])} children
  */
 export function section(id, title, lead, ...children) {
-    return html('section', {id, 'data-title': title, 'aria-labelledby': `${id}-title`},
-        html('h2', {id: `${id}-title`}, title), html('p', {class: 'lead'}, lead), ...children);
+    return html(
+        'section',
+        {id, 'data-title': title, 'aria-labelledby': `${id}-title`},
+        html('h2', {id: `${id}-title`}, title),
+        html('p', {class: 'lead'}, lead),
+        ...children,
+    );
 }
 
 /**
@@ -87,13 +89,18 @@ export function chooser(description, labels, choose, first = 0) {
     const press = (/** @type {number} */ chosen) =>
         buttons.forEach((each, index) => each.setAttribute('aria-pressed', String(index === chosen)));
 
-    buttons.forEach((each, index) => each.addEventListener('click', () => {
-        press(index);
-        choose(index);
-    }));
+    buttons.forEach((each, index) =>
+        each.addEventListener('click', () => {
+            press(index);
+            choose(index);
+        }),
+    );
     press(first);
-    return html('div', {class: 'chooser', role: 'group', 'aria-label': description, hidden: labels.length < 2},
-        buttons);
+    return html(
+        'div',
+        {class: 'chooser', role: 'group', 'aria-label': description, hidden: labels.length < 2},
+        buttons,
+    );
 }
 
 /** @param {number} number */
@@ -126,7 +133,7 @@ export function basename(path) {
 export function ranges(numbers) {
     const starts = numbers.filter((number, i) => numbers[i - 1] !== number - 1);
     const ends = numbers.filter((number, i) => numbers[i + 1] !== number + 1);
-    const runs = starts.map((start, i) => start === ends[i] ? `${start}` : `${start}–${ends[i]}`);
+    const runs = starts.map((start, i) => (start === ends[i] ? `${start}` : `${start}–${ends[i]}`));
     return (runs.length > 5 ? [...runs.slice(0, 3), '…', runs[runs.length - 1]] : runs).join(', ');
 }
 
@@ -144,10 +151,17 @@ export function stallBar(stalls, length) {
     const total = present.reduce((sum, reason) => sum + stalls[reason.key], 0);
     const words = present.map(reason => `${reason.name} ${percent(stalls[reason.key] / total)}`);
 
-    return html('div', {class: 'stall-bar', role: 'img', 'aria-label': words.join(', '),
-        style: `width:${100 * length}%`},
-    present.map((reason, i) => html('span', {class: `reason-${reason.key}`, title: words[i],
-        style: `flex-grow:${1000 * stalls[reason.key] / total}`})));
+    return html(
+        'div',
+        {class: 'stall-bar', role: 'img', 'aria-label': words.join(', '), style: `width:${100 * length}%`},
+        present.map((reason, i) =>
+            html('span', {
+                class: `reason-${reason.key}`,
+                title: words[i],
+                style: `flex-grow:${(1000 * stalls[reason.key]) / total}`,
+            }),
+        ),
+    );
 }
 
 /**
@@ -156,7 +170,8 @@ export function stallBar(stalls, length) {
  * @param {Element} part
  */
 export function reveal(pane, part) {
-    const outer = pane.getBoundingClientRect(), inner = part.getBoundingClientRect();
+    const outer = pane.getBoundingClientRect(),
+        inner = part.getBoundingClientRect();
     if (inner.top < outer.top + inner.height || inner.bottom > outer.bottom)
         pane.scrollTop += inner.top - outer.top - outer.height / 2;
 }

@@ -8,18 +8,38 @@ import {lineLink} from './summary.js';
  * @param {(file: string, line: number) => void} show
  */
 function findingCard(finding, show) {
-    const error = finding.severity === 'error', widths = finding.waves || [];
-    const facts = [basename(finding.file || ''), widths.length > 0 && `at wave width ${widths.join(', ')}`,
-        (finding.count || 0) > 1 && `${whole(finding.count || 0)} times`];
+    const error = finding.severity === 'error',
+        widths = finding.waves || [];
+    const facts = [
+        finding.severity === 'suppressed' && 'suppressed',
+        basename(finding.file || ''),
+        widths.length > 0 && `at wave width ${widths.join(', ')}`,
+        (finding.count || 0) > 1 && `${whole(finding.count || 0)} times`,
+    ];
 
-    return html('div', {class: `card finding ${error ? 'bad' : 'warn'}`},
-        html('p', {}, html('span', {class: `badge ${error ? 'bad' : 'warn'}`}, `${error ? '✕' : '!'} ${finding.kind}`),
-            html('span', {class: 'muted'}, facts.filter(Boolean).join(' · '))),
+    return html(
+        'div',
+        {class: `card finding ${error ? 'bad' : 'warn'}`},
+        html(
+            'p',
+            {},
+            html('span', {class: `badge ${error ? 'bad' : 'warn'}`}, `${error ? '✕' : '!'} ${finding.kind}`),
+            html('span', {class: 'muted'}, facts.filter(Boolean).join(' · ')),
+        ),
         html('p', {}, finding.message),
-        [finding, ...finding.related || []].filter(place => place.source).map(place =>
-            html('p', {class: 'place'}, lineLink(place, show), html('span', {class: 'muted'}, place.label))),
+        [finding, ...(finding.related || [])]
+            .filter(place => place.source)
+            .map(place =>
+                html(
+                    'p',
+                    {class: 'place'},
+                    lineLink(place, show),
+                    html('span', {class: 'muted'}, place.label),
+                ),
+            ),
         !!finding.hint && html('p', {}, html('b', {}, 'Likely fix: '), finding.hint),
-        !!finding.replay && html('p', {}, html('b', {}, 'See it again: '), html('code', {}, finding.replay)));
+        !!finding.replay && html('p', {}, html('b', {}, 'See it again: '), html('code', {}, finding.replay)),
+    );
 }
 
 /** @param {(file: string, line: number) => void} show Brings a source line into view. */
@@ -27,7 +47,12 @@ export function findingsSection(show) {
     const errors = report.findings.filter(finding => finding.severity === 'error');
     const warnings = report.findings.filter(finding => finding.severity !== 'error');
 
-    return section('findings', 'Findings',
-        report.findings.length ? 'An error is a fault in the kernel. A warning is advice.' : 'None.',
-        [...errors, ...warnings].map(finding => findingCard(finding, show)));
+    return section(
+        'findings',
+        'Findings',
+        report.findings.length
+            ? 'An error is a fault in the kernel. A warning does not fail the run.'
+            : 'None.',
+        [...errors, ...warnings].map(finding => findingCard(finding, show)),
+    );
 }

@@ -15,7 +15,8 @@ function part(id) {
 
 /** The page follows the system until the reader chooses. */
 function setUpTheme() {
-    const system = matchMedia('(prefers-color-scheme: dark)'), root = document.documentElement;
+    const system = matchMedia('(prefers-color-scheme: dark)'),
+        root = document.documentElement;
     const apply = (/** @type {boolean} */ dark) => {
         root.dataset.theme = dark ? 'dark' : 'light';
         part('theme').textContent = dark ? 'Light theme' : 'Dark theme';
@@ -28,18 +29,26 @@ function setUpTheme() {
 }
 
 function buildPage() {
-    const timeline = timedRuns.length ? timelineSection() : undefined, player = playerSection();
+    const timeline = timedRuns.length ? timelineSection() : undefined,
+        player = playerSection();
     const show = timeline ? timeline.show : () => player && player.scrollIntoView();
     const faults = [findingsSection(show), reductionSection()];
     const behaviour = [timeline && timeline.element, player, occupancySection()];
     const faultsFirst = !report.ok || report.command === 'check';
 
     document.title = `${subject()} · wavestep ${report.command}`;
-    refill(part('report'), summarySection(show),
+    refill(
+        part('report'),
+        summarySection(show),
         faultsFirst ? [...faults, ...behaviour] : [...behaviour, ...faults.reverse()],
-        html('footer', {}, `Made by ${report.generator}. Cycles are those of a model, not of a GPU.`));
-    refill(part('sections'), [...document.querySelectorAll('section')]
-        .map(each => html('a', {href: `#${each.id}`}, each.dataset.title)));
+        html('footer', {}, `Made by ${report.generator}. Cycles are those of a model, not of a GPU.`),
+    );
+    refill(
+        part('sections'),
+        [...document.querySelectorAll('section')].map(each =>
+            html('a', {href: `#${each.id}`}, each.dataset.title),
+        ),
+    );
 }
 
 setUpTheme();

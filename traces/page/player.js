@@ -5,7 +5,8 @@ import {LdsView, bankPhases} from './lds.js';
 import {SourceView} from './source.js';
 
 /** @typedef {import('./data.js').Step} Step */
-/** @typedef {{line: number, lanes: string, state: 'new' | 'ready' | 'waits' | 'ends'}} WaveState */
+/** @typedef {'new' | 'ready' | 'released' | 'waits' | 'ends'} Progress */
+/** @typedef {{line: number, lanes: string, state: Progress}} WaveState */
 
 const PLAY_MILLISECONDS = 350;
 /** @type {Record<string, string>} */
@@ -18,13 +19,16 @@ const VERBS = {read: 'reads', write: 'writes', atomic: 'atomically updates'};
  */
 function wavesAfter(recording, index) {
     /** @type {WaveState[]} */
-    const waves = Array.from({length: Math.ceil(recording.items / recording.width)},
-        () => ({line: 0, lanes: '0', state: 'new'}));
+    const waves = Array.from({length: Math.ceil(recording.items / recording.width)}, () => ({
+        line: 0,
+        lanes: '0',
+        state: 'new',
+    }));
     let stopped = 0;
 
     for (const {wave, line, lanes, then} of recording.steps.slice(0, index + 1)) {
         if (stopped === waves.length) {
-            waves.filter(each => each.state === 'waits').forEach(each => each.state = 'ready');
+            waves.filter(each => each.state === 'waits').forEach(each => (each.state = 'released'));
             stopped = waves.filter(each => each.state === 'ends').length;
         }
         waves[wave] = {line, lanes, state: then || 'ready'};
@@ -43,18 +47,25 @@ function atLine(number) {
  * @param {WaveState[]} waves
  */
 function narration({wave, line, lanes, access, then}, waves) {
-    const active = lanesOf(lanes), count = (/** @type {string} */ state) =>
-        waves.filter(each => each.state === state).length;
+    const active = lanesOf(lanes),
+        count = (/** @type {string} */ state) => waves.filter(each => each.state === state).length;
     const missing = waves.length - count('waits') - count('ends');
     const space = access && (access.lds ? 'LDS' : `${access.space} memory`);
-    const outcome = then === 'ends' ? 'It ends.' : then !== 'waits' ? ''
-        : missing ? `It waits at the barrier: ${count('waits')} of ${waves.length} waves are there.`
-            : 'It is the last to reach the barrier, which now opens.';
+    const outcome =
+        then === 'ends'
+            ? 'It ends.'
+            : then !== 'waits'
+              ? ''
+              : missing
+                ? `It waits at the barrier: ${count('waits')} of ${waves.length} waves are there.`
+                : 'It is the last to reach the barrier, which now opens.';
 
-    return [html('b', {}, `Wave ${wave}`),
+    return [
+        html('b', {}, `Wave ${wave}`),
         ` runs${atLine(line)} with ${active.length === 1 ? 'lane' : 'lanes'} ${ranges(active)}`,
-        ...access ? [` and ${VERBS[access.kind]} `, html('code', {}, access.elements), ` in ${space}`] : [],
-        `. ${outcome}`];
+        ...(access ? [` and ${VERBS[access.kind]} `, html('code', {}, access.elements), ` in ${space}`] : []),
+        `. ${outcome}`,
+    ];
 }
 
 class Player {
@@ -65,43 +76,90 @@ class Player {
         this.timer = 0;
         this.lds = recording.lds_bytes ? new LdsView(recording) : undefined;
         this.source = new SourceView(number => this.seekLine(number));
-        this.source.list([...new Set(recording.steps.filter(step => step.line)
-            .map(step => report.lines[step.line][0]))]);
+        this.source.list([
+            ...new Set(recording.steps.filter(step => step.line).map(step => report.lines[step.line][0])),
+        ]);
 
         /** @type {HTMLInputElement} */
-        this.slider = html('input', {type: 'range', min: 0, max: recording.steps.length - 1, value: 0,
-            'aria-label': 'Step', input: () => this.go(Number(this.slider.value))});
+        this.slider = html('input', {
+            type: 'range',
+            min: 0,
+            max: recording.steps.length - 1,
+            value: 0,
+            'aria-label': 'Step',
+            input: () => this.go(Number(this.slider.value)),
+        });
         this.position = html('span', {class: 'position'});
-        this.playButton = html('button', {type: 'button', class: 'primary', click: () => this.togglePlay()}, 'Play');
+        this.playButton = html(
+            'button',
+            {type: 'button', class: 'primary', click: () => this.togglePlay()},
+            'Play',
+        );
         this.story = html('p', {class: 'story', 'aria-live': 'polite'});
         this.waves = html('div', {class: 'waves'});
-        this.element = html('div', {class: 'player', tabindex: 0, role: 'group', keydown: event => this.onKey(event),
-            'aria-label': 'Player. Left and right step; B goes to the next barrier and Shift+B to the previous.'},
-        html('div', {class: 'card'}, this.controls(), this.story,
-            html('div', {class: 'stage'}, this.source.element, this.waves)),
-        this.lds && this.lds.element,
-        recording.cut && html('p', {class: 'note'},
-            `The workgroup goes on; only its first ${whole(recording.steps.length)} steps were recorded.`));
+        this.element = html(
+            'div',
+            {
+                class: 'player',
+                tabindex: 0,
+                role: 'group',
+                keydown: event => this.onKey(event),
+                'aria-label': 'Player. Left and right step; B goes to the next barrier, C to a conflict.',
+            },
+            html(
+                'div',
+                {class: 'card'},
+                this.controls(),
+                this.story,
+                html('div', {class: 'stage'}, this.source.element, this.waves),
+            ),
+            this.lds && this.lds.element,
+            recording.cut &&
+                html(
+                    'p',
+                    {class: 'note'},
+                    `The workgroup goes on; only its first ${whole(recording.steps.length)} steps were recorded.`,
+                ),
+        );
     }
 
     controls() {
         const steps = this.recording.steps;
 
-        return html('div', {class: 'toolbar'}, this.playButton,
-            html('div', {class: 'chooser'}, button('‹ Back', 'Step back (←)', () => this.go(this.index - 1)),
-                button('Step ›', 'Step forward (→)', () => this.go(this.index + 1))),
-            html('div', {class: 'chooser'},
+        return html(
+            'div',
+            {class: 'toolbar'},
+            this.playButton,
+            html(
+                'div',
+                {class: 'chooser'},
+                button('‹ Back', 'Step back (←)', () => this.go(this.index - 1)),
+                button('Step ›', 'Step forward (→)', () => this.go(this.index + 1)),
+            ),
+            html(
+                'div',
+                {class: 'chooser'},
                 steps.some(step => step.then === 'waits') &&
-                    button('Next barrier', 'Next barrier (B)', () => this.seek(1, step => step.then === 'waits')),
+                    button('Next barrier', 'Next barrier (B)', () =>
+                        this.seek(1, step => step.then === 'waits'),
+                    ),
                 steps.some(step => this.conflicts(step)) &&
-                    button('Next conflict', 'Next conflict (C)', () => this.seek(1, step => this.conflicts(step)))),
-            this.slider, this.position);
+                    button('Next conflict', 'Next conflict (C)', () =>
+                        this.seek(1, step => this.conflicts(step)),
+                    ),
+            ),
+            this.slider,
+            this.position,
+        );
     }
 
     /** @param {Step} step */
     conflicts({access}) {
-        return !!access && !!access.lds &&
-            bankPhases(this.recording, access.lds, access.kind === 'atomic').some(phase => phase.ways > 1);
+        return (
+            !!access &&
+            !!access.lds &&
+            bankPhases(this.recording, access.lds, access.kind === 'atomic').some(phase => phase.ways > 1)
+        );
     }
 
     /** @param {KeyboardEvent} event */
@@ -109,8 +167,10 @@ class Player {
         const direction = event.shiftKey ? -1 : 1;
         /** @type {Record<string, () => void>} */
         const actions = {
-            arrowleft: () => this.go(this.index - 1), arrowright: () => this.go(this.index + 1),
-            home: () => this.go(0), end: () => this.go(Infinity),
+            arrowleft: () => this.go(this.index - 1),
+            arrowright: () => this.go(this.index + 1),
+            home: () => this.go(0),
+            end: () => this.go(Infinity),
             b: () => this.seek(direction, step => step.then === 'waits'),
             c: () => this.seek(direction, step => this.conflicts(step)),
         };
@@ -124,14 +184,13 @@ class Player {
         const last = this.recording.steps.length - 1;
 
         clearInterval(this.timer);
-        if (!this.timer && this.index === last)
-            this.go(0);
-        this.timer = this.timer ? 0 : setInterval(() => {
-            if (this.index < last && this.element.isConnected)
-                this.go(this.index + 1);
-            else
-                this.togglePlay();
-        }, PLAY_MILLISECONDS);
+        if (!this.timer && this.index === last) this.go(0);
+        this.timer = this.timer
+            ? 0
+            : setInterval(() => {
+                  if (this.index < last && this.element.isConnected) this.go(this.index + 1);
+                  else this.togglePlay();
+              }, PLAY_MILLISECONDS);
         this.playButton.textContent = this.timer ? 'Pause' : 'Play';
     }
 
@@ -145,8 +204,7 @@ class Player {
 
         for (let distance = 1; distance <= steps.length; distance++) {
             const index = (this.index + direction * distance + steps.length) % steps.length;
-            if (wanted(steps[index]))
-                return this.go(index);
+            if (wanted(steps[index])) return this.go(index);
         }
     }
 
@@ -160,15 +218,18 @@ class Player {
         const steps = this.recording.steps;
 
         this.index = Math.max(0, Math.min(steps.length - 1, index));
-        const step = steps[this.index], waves = wavesAfter(this.recording, this.index);
+        const step = steps[this.index],
+            waves = wavesAfter(this.recording, this.index);
         this.slider.value = String(this.index);
         this.position.textContent = `${whole(this.index + 1)} / ${whole(steps.length)}`;
         this.source.mark(step.line);
         refill(this.story, narration(step, waves));
-        refill(this.waves, waves.map((wave, number) => this.waveRow(wave, number, number === step.wave)));
+        refill(
+            this.waves,
+            waves.map((wave, number) => this.waveRow(wave, number, number === step.wave)),
+        );
         reveal(this.waves, this.waves.children[step.wave]);
-        if (this.lds)
-            this.lds.show(this.index);
+        if (this.lds) this.lds.show(this.index);
     }
 
     /**
@@ -177,27 +238,49 @@ class Player {
      * @param {boolean} running
      */
     waveRow({line, lanes, state}, number, running) {
-        const {width, items} = this.recording, active = new Set(state === 'ends' && !running ? [] : lanesOf(lanes));
-        const words = {new: 'not started', ready: `${running ? 'runs' : 'at'}${atLine(line)}`,
-            waits: `barrier${line ? ',' : ''}${atLine(line)}`, ends: 'ended'};
+        const {width, items} = this.recording,
+            active = new Set(state === 'ends' && !running ? [] : lanesOf(lanes));
+        const words = {
+            new: 'not started',
+            ready: `${running ? 'runs' : 'at'}${atLine(line)}`,
+            waits: `barrier${line ? ',' : ''}${atLine(line)}`,
+            released: 'past the barrier',
+            ends: 'ended',
+        };
         const kind = (/** @type {number} */ lane) =>
             number * width + lane >= items ? 'absent' : active.has(lane) ? 'on' : 'off';
 
-        return html('div', {class: `wave ${state}`, 'aria-current': running && 'true'},
+        return html(
+            'div',
+            {class: `wave ${state}`, 'aria-current': running && 'true'},
             html('b', {}, `wave ${number}`),
-            html('div', {class: 'mask', role: 'img', 'aria-label': `${active.size} of ${width} lanes active`,
-                style: `max-width:${width * 18}px`},
-            Array.from({length: width}, (_, lane) => html('i', {class: kind(lane), title: `lane ${lane}`}))),
-            html('span', {class: 'state'}, words[state]));
+            html(
+                'div',
+                {
+                    class: 'mask',
+                    role: 'img',
+                    'aria-label': `${active.size} of ${width} lanes active`,
+                    style: `max-width:${width * 18}px`,
+                },
+                Array.from({length: width}, (_, lane) =>
+                    html('i', {class: kind(lane), title: `lane ${lane}`}),
+                ),
+            ),
+            html('span', {class: 'state'}, words[state]),
+        );
     }
 }
 
 export function playerSection() {
-    const choices = report.runs.flatMap(run => (run.players || []).map((recording, index, all) => ({recording,
-        label: all.length > 1 ? `${run.label}, dispatch ${index + 1}` : run.label})))
+    const choices = report.runs
+        .flatMap(run =>
+            (run.players || []).map((recording, index, all) => ({
+                recording,
+                label: all.length > 1 ? `${run.label}, dispatch ${index + 1}` : run.label,
+            })),
+        )
         .filter(choice => choice.recording.steps.length);
-    if (!choices.length)
-        return undefined;
+    if (!choices.length) return undefined;
 
     const holder = html('div');
     const open = (/** @type {number} */ choice) => {
@@ -206,8 +289,16 @@ export function playerSection() {
         player.go(0);
     };
     open(0);
-    return section('player', 'Player',
-        `Workgroup ${choices[0].recording.group}, one wave and one source line at a time. A filled square is ` +
-        'an active lane. On a GPU the waves overlap, as in the timeline; here they take turns.',
-        chooser('The run to play', choices.map(choice => choice.label), open), holder);
+    return section(
+        'player',
+        'Player',
+        `Workgroup ${choices[0].recording.group}, one wave and one source line at a time. ` +
+            'A filled square is an active lane. On a GPU the waves overlap; here they take turns.',
+        chooser(
+            'The run to play',
+            choices.map(choice => choice.label),
+            open,
+        ),
+        holder,
+    );
 }

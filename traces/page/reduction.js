@@ -1,4 +1,278 @@
-/** @typedef {object} Claim */
+// The tree by which a claim's inputs reached one output, as it ran.
+import {report} from './data.js';
+import {chooser, html, refill, section, svg, whole} from './dom.js';
+
+/**
+ * @typedef {object} TreeNode
+ * @property {number} [input] A leaf: this input.
+ * @property {[number, number]} [inputs] A leaf for a subtree that was left out: each of these once.
+ * @property {string} [text] Any other leaf.
+ * @property {number[]} [children] Earlier nodes.
+ * @property {string} [operation]
+ * @property {string} [file]
+ * @property {number} [line]
+ */
+
+/**
+ * @typedef {object} Claim
+ * @property {string} output
+ * @property {number} element
+ * @property {string} input
+ * @property {string} operation
+ * @property {string} verdict
+ * @property {string} message
+ * @property {number} first
+ * @property {number} count
+ * @property {TreeNode[]} nodes
+ * @property {number} root
+ * @property {[number, number][]} missing
+ * @property {[number, number][]} doubled
+ * @property {[number, number][]} extra
+ */
+
+const TREE_WIDTH = 1320,
+    LEFT = 84,
+    RIGHT = 16,
+    TOP = 34,
+    TALLEST_TREE = 300,
+    LEVEL = 34,
+    STRIP = 18;
+const MARKS = /** @type {const} */ ([
+    ['missing', 'missing', '✕'],
+    ['doubled', 'taken more than once', '2'],
+    ['extra', 'taken, but not claimed', '+'],
+]);
+
+/** @param {TreeNode} node */
+function inputsOf({input, inputs}) {
+    return input === undefined ? inputs : [input, input];
+}
+
+/**
+ * Puts each operation over the middle of its operands. A leaf that is no input gets no place.
+ * @param {Claim} claim
+ * @returns {({at: number, level: number} | undefined)[]} By node; `at` counts in inputs.
+ */
+function placeNodes(claim) {
+    /** @type {({at: number, level: number} | undefined)[]} */
+    const places = [];
+
+    for (const node of claim.nodes) {
+        const inputs = inputsOf(node);
+        const below = (node.children || []).flatMap(child => places[child] || []);
+        if (inputs) places.push({at: (inputs[0] + inputs[1] + 1) / 2, level: 0});
+        else
+            places.push(
+                !below.length
+                    ? undefined
+                    : {
+                          at: below.reduce((sum, each) => sum + each.at, 0) / below.length,
+                          level: 1 + Math.max(...below.map(each => each.level)),
+                      },
+            );
+    }
+    return places;
+}
+
+class TreeDrawing {
+    /** @param {Claim} claim */
+    constructor(claim) {
+        const taken = claim.nodes.flatMap(node => inputsOf(node) || []);
+
+        this.claim = claim;
+        this.places = placeNodes(claim);
+        this.first = Math.min(claim.first, ...taken);
+        this.end = Math.max(claim.first + claim.count, ...taken.map(input => input + 1));
+        this.levels = Math.max(1, ...this.places.map(place => (place ? place.level : 0)));
+        this.bottom = TOP + Math.min(TALLEST_TREE, this.levels * LEVEL);
+    }
+
+    /** @param {number} input */
+    x(input) {
+        return LEFT + ((input - this.first) / (this.end - this.first)) * (TREE_WIDTH - LEFT - RIGHT);
+    }
+
+    /** @param {number} level */
+    y(level) {
+        return this.bottom - (level / this.levels) * (this.bottom - TOP);
+    }
+
+    /** An edge is marked where its operand is used more than once. */
+    edges() {
+        const uses = this.claim.nodes.map(() => 0),
+            paths = ['', ''];
+
+        this.claim.nodes.forEach(node => (node.children || []).forEach(child => uses[child]++));
+        this.claim.nodes.forEach((node, index) =>
+            (node.children || []).forEach(child => {
+                const [from, to] = [this.places[child], this.places[index]];
+                if (from && to) {
+                    paths[uses[child] > 1 && this.claim.doubled.length ? 1 : 0] +=
+                        `M${this.x(from.at)} ${this.y(from.level)}L${this.x(to.at)} ${this.y(to.level)}`;
+                }
+            }),
+        );
+        return [svg('path', {class: 'edges', d: paths[0]}), svg('path', {class: 'edges twice', d: paths[1]})];
+    }
+
+    operations() {
+        const radius = this.claim.nodes.length > 600 ? 1.5 : 3;
+
+        return this.claim.nodes.flatMap((node, index) => {
+            const place = this.places[index];
+            return place && node.children
+                ? svg(
+                      'circle',
+                      {cx: this.x(place.at), cy: this.y(place.level), r: radius},
+                      svg(
+                          'title',
+                          {},
+                          (node.operation || this.claim.operation) + (node.line ? `, line ${node.line}` : ''),
+                      ),
+                  )
+                : [];
+        });
+    }
+
+    /** Names each level by the source line of its operations, where there is room. */
+    levelNames() {
+        /** @type {Map<number, Set<number>>} */
+        const lines = new Map();
+        let free = Infinity;
+
+        this.claim.nodes.forEach(({line, children}, index) => {
+            const place = this.places[index];
+            if (place && children && line)
+                lines.set(place.level, (lines.get(place.level) || new Set()).add(line));
+        });
+        return [...lines]
+            .sort((a, b) => a[0] - b[0])
+            .flatMap(([level, numbers]) => {
+                if (this.y(level) > free) return [];
+                free = this.y(level) - 16;
+                return svg(
+                    'text',
+                    {x: 12, y: this.y(level) + 4},
+                    `line ${[...numbers].slice(0, 2).join(', ')}`,
+                );
+            });
+    }
+
+    /**
+     * @param {number[]} range Inclusive.
+     * @param {string} kind
+     * @param {string} meaning
+     * @param {string} symbol
+     */
+    stripPart([low, high], kind, meaning, symbol) {
+        const left = this.x(low),
+            width = Math.max(3, this.x(high + 1) - left);
+        const name = `${this.claim.input}[${low === high ? low : `${low}..${high}`}] ${meaning}`;
+        const label = width > 8 * name.length ? `${symbol} ${name}` : width >= 9 ? symbol : '';
+
+        return svg(
+            'g',
+            {class: `inputs ${kind}`},
+            svg('title', {}, name),
+            svg('rect', {x: left, y: this.bottom, width, height: STRIP, rx: 2}),
+            !!symbol && svg('text', {x: left + width / 2, y: this.bottom + 13}, label),
+        );
+    }
+
+    strip() {
+        const {first, count, input} = this.claim;
+        const step = 2 ** Math.max(0, Math.ceil(Math.log2((this.end - this.first) / 16)));
+        const ticks = Array.from(
+            {length: Math.ceil((this.end - this.first) / step)},
+            (_, i) => this.first + i * step,
+        );
+
+        return [
+            svg('text', {x: 12, y: this.bottom + 13}, input.slice(0, 10)),
+            this.stripPart([first, first + count - 1], 'claimed', 'claimed', ''),
+            ...MARKS.flatMap(([kind, meaning, symbol]) =>
+                this.claim[kind].map(range => this.stripPart(range, kind, meaning, symbol)),
+            ),
+            ...ticks.map(tick =>
+                svg('text', {class: 'tick', x: this.x(tick + 0.5), y: this.bottom + STRIP + 15}, whole(tick)),
+            ),
+        ];
+    }
+
+    element() {
+        const {output, element, root, message} = this.claim,
+            top = this.places[root];
+
+        return svg(
+            'svg',
+            {
+                class: 'tree',
+                role: 'img',
+                'aria-label': message,
+                viewBox: `0 0 ${TREE_WIDTH} ${this.bottom + STRIP + 26}`,
+            },
+            this.edges(),
+            this.operations(),
+            this.levelNames(),
+            this.strip(),
+            top &&
+                svg(
+                    'text',
+                    {class: 'root', x: this.x(top.at), y: this.y(top.level) - 10},
+                    `${output}[${element}]`,
+                ),
+        );
+    }
+}
+
+/** @param {Claim} claim */
+function claimCard(claim) {
+    const tone = claim.verdict === 'proved' ? 'good' : claim.verdict === 'wrong' ? 'bad' : 'warn';
+
+    return html(
+        'div',
+        {class: 'card claim'},
+        html(
+            'div',
+            {class: 'toolbar'},
+            html(
+                'span',
+                {class: `badge ${tone}`},
+                `${{good: '✓', bad: '✕', warn: '!'}[tone]} ${claim.message}`,
+            ),
+            html(
+                'div',
+                {class: 'legend'},
+                MARKS.filter(([kind]) => claim[kind].length).map(([kind, meaning]) =>
+                    html('span', {}, html('span', {class: `swatch ${kind}`}), meaning),
+                ),
+            ),
+        ),
+        claim.nodes.length > 0 && html('div', {class: 'scrolls'}, new TreeDrawing(claim).element()),
+    );
+}
+
 export function reductionSection() {
-    return undefined;
+    const runs = report.runs.filter(run => run.claims && run.claims.length);
+    if (!runs.length) return undefined;
+
+    const holder = html('div');
+    const open = (/** @type {number} */ run) => refill(holder, (runs[run].claims || []).map(claimCard));
+    const first = Math.max(
+        0,
+        runs.findIndex(run => (run.claims || []).some(claim => claim.verdict === 'wrong')),
+    );
+    open(first);
+    return section(
+        'reduction',
+        'Reduction',
+        'How the inputs reached one output, traced as the kernel ran. Each dot combines the values below it.',
+        chooser(
+            'The run whose tree is shown',
+            runs.map(run => run.label),
+            open,
+            first,
+        ),
+        holder,
+    );
 }

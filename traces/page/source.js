@@ -2,9 +2,12 @@
 import {lineNumberOf, linesOfFile, report} from './data.js';
 import {basename, html, percent, refill, reveal, stallBar, whole} from './dom.js';
 
-const LONGEST_LISTING = 2000; // lines of one file; beyond it only the lines that ran are shown
-const TOKEN = new RegExp('(//.*|/\\*.*?\\*/|^\\s*;.*)|\\b(if|else|for|while|do|switch|case|break|continue|' +
-    'return|kernel|global|local|constant|private|shared|groupshared|layout|buffer|uniform|const|barrier)\\b', 'g');
+const LONGEST_LISTING = 2000; // lines; of a longer file, only the lines that ran are shown
+const TOKEN = new RegExp(
+    '(//.*|/\\*.*?\\*/|^\\s*;.*)|\\b(if|else|for|while|do|switch|case|break|continue|' +
+        'return|kernel|global|local|constant|private|shared|groupshared|layout|buffer|uniform|const|barrier)\\b',
+    'g',
+);
 
 /** @param {string} text */
 function highlighted(text) {
@@ -12,7 +15,10 @@ function highlighted(text) {
     let end = 0;
 
     for (const match of text.matchAll(TOKEN)) {
-        parts.push(text.slice(end, match.index), html('span', {class: match[1] ? 'comment' : 'keyword'}, match[0]));
+        parts.push(
+            text.slice(end, match.index),
+            html('span', {class: match[1] ? 'comment' : 'keyword'}, match[0]),
+        );
         end = (match.index || 0) + match[0].length;
     }
     return html('code', {}, parts, text.slice(end));
@@ -23,14 +29,16 @@ function highlighted(text) {
  * @param {number} most The cycles of the costliest line.
  */
 function figureCells(figures, most) {
-    if (!figures || !figures.cycles)
-        return [html('span'), html('span'), html('span'), html('span')];
+    if (!figures || !figures.cycles) return [html('span'), html('span'), html('span'), html('span')];
     return [
         html('span', {class: 'figure'}, whole(figures.cycles)),
         html('span', {}, stallBar(figures.stalls, figures.cycles / most)),
         html('span', {class: 'figure'}, figures.lane_use ? percent(figures.lane_use) : ''),
-        html('span', {class: 'figure conflict', title: `${whole(figures.bank_conflict_cycles)} cycles lost`},
-            figures.bank_conflict_cycles ? `${figures.worst_ways}-way` : ''),
+        html(
+            'span',
+            {class: 'figure conflict', title: `${whole(figures.bank_conflict_cycles)} cycles lost`},
+            figures.bank_conflict_cycles ? `${figures.worst_ways}-way` : '',
+        ),
     ];
 }
 
@@ -41,8 +49,13 @@ export class SourceView {
         /** @type {Map<number, HTMLElement>} The lines that have instructions, by number. */
         this.rows = new Map();
         this.current = 0;
-        this.element = html('div', {class: 'source', tabindex: 0, role: 'group',
-            'aria-label': 'Source; the up and down arrows choose a line', keydown: event => this.onKey(event)});
+        this.element = html('div', {
+            class: 'source',
+            tabindex: 0,
+            role: 'group',
+            'aria-label': 'Source; the up and down arrows choose a line',
+            keydown: event => this.onKey(event),
+        });
     }
 
     /**
@@ -52,8 +65,11 @@ export class SourceView {
     list(files, figures) {
         this.rows.clear();
         this.element.classList.toggle('with-figures', !!figures);
-        refill(this.element, files.map(file => this.listing(file, figures)),
-            !files.length && html('p', {class: 'note'}, 'The module has no source lines.'));
+        refill(
+            this.element,
+            files.map(file => this.listing(file, figures)),
+            !files.length && html('p', {class: 'note'}, 'The module has no source lines.'),
+        );
         this.mark(this.current);
     }
 
@@ -64,17 +80,30 @@ export class SourceView {
     listing(file, figures) {
         const texts = linesOfFile(file);
         const numbers = new Map(report.lines.map((each, number) => [each[0] === file ? each[1] : 0, number]));
-        const own = new Map((figures || []).filter(each => each.file === file).map(each => [each.line, each]));
+        const own = new Map(
+            (figures || []).filter(each => each.file === file).map(each => [each.line, each]),
+        );
         const most = (figures || []).reduce((cycles, each) => Math.max(cycles, each.cycles), 1);
-        const shown = texts.length && texts.length <= LONGEST_LISTING ? texts.map((_, i) => i + 1)
-            : [...numbers.keys()].filter(line => line).sort((a, b) => a - b);
+        const shown =
+            texts.length && texts.length <= LONGEST_LISTING
+                ? texts.map((_, i) => i + 1)
+                : [...numbers.keys()].filter(line => line).sort((a, b) => a - b);
         const headings = figures ? ['Wave cycles', '', 'Lanes', 'Banks'] : [];
 
-        return html('div', {class: 'listing'},
-            html('div', {class: 'line heading'}, headings.map(text => html('span', {class: 'figure'}, text)),
-                html('span'), html('b', {title: file}, basename(file))),
-            shown.map(line => this.row(file, line, numbers.get(line),
-                figures ? figureCells(own.get(line), most) : [])));
+        return html(
+            'div',
+            {class: 'listing'},
+            html(
+                'div',
+                {class: 'line heading'},
+                headings.map(text => html('span', {class: 'figure'}, text)),
+                html('span'),
+                html('b', {title: file}, basename(file)),
+            ),
+            shown.map(line =>
+                this.row(file, line, numbers.get(line), figures ? figureCells(own.get(line), most) : []),
+            ),
+        );
     }
 
     /**
@@ -84,14 +113,28 @@ export class SourceView {
      * @param {HTMLElement[]} cells
      */
     row(file, line, number, cells) {
-        const found = report.findings.filter(finding =>
-            [finding, ...finding.related || []].some(place => place.file === file && place.line === line));
+        const found = report.findings.filter(
+            finding =>
+                finding.severity !== 'suppressed' &&
+                [finding, ...(finding.related || [])].some(
+                    place => place.file === file && place.line === line,
+                ),
+        );
         const severity = found.some(finding => finding.severity === 'error') ? 'bad' : 'warn';
-        const row = html('div', {class: 'line', 'data-line': line}, cells,
-            html('span', {class: `number ${found.length ? severity : ''}`,
-                title: found.map(finding => finding.message).join('\n')},
-            `${!found.length ? '' : severity === 'bad' ? '✕ ' : '! '}${line}`),
-            highlighted(linesOfFile(file)[line - 1] || ''));
+        const row = html(
+            'div',
+            {class: 'line', 'data-line': line},
+            cells,
+            html(
+                'span',
+                {
+                    class: `number ${found.length ? severity : ''}`,
+                    title: found.map(finding => finding.message).join('\n'),
+                },
+                `${!found.length ? '' : severity === 'bad' ? '✕ ' : '! '}${line}`,
+            ),
+            highlighted(linesOfFile(file)[line - 1] || ''),
+        );
 
         if (number) {
             row.classList.add('runs');
@@ -106,8 +149,7 @@ export class SourceView {
         const [before, after] = [this.rows.get(this.current), this.rows.get(number)];
 
         this.current = number;
-        if (before)
-            before.removeAttribute('aria-current');
+        if (before) before.removeAttribute('aria-current');
         if (after) {
             after.setAttribute('aria-current', 'true');
             reveal(this.element, after);
@@ -127,8 +169,7 @@ export class SourceView {
         const numbers = [...this.rows.keys()];
         const next = numbers.indexOf(this.current) + (event.key === 'ArrowDown' ? 1 : -1);
 
-        if (event.key === 'Escape')
-            this.choose(0);
+        if (event.key === 'Escape') this.choose(0);
         if (event.key === 'ArrowDown' || event.key === 'ArrowUp') {
             event.preventDefault();
             this.choose(numbers[Math.max(0, Math.min(numbers.length - 1, next))] || 0);

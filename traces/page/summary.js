@@ -24,36 +24,52 @@ function headline() {
 
     if (!report.ok)
         return `The kernel is at fault: ${distinct(errorFindings().map(finding => finding.kind))}`;
-    if (!report.runs.some(run => run.ran))
-        return 'None of these can run';
-    if (report.command === 'check' || !best)
-        return 'No fault found';
-    if (best === worst)
-        return `${whole(best.cycles)} cycles on ${best.device}, wave${best.wave}`;
-    if (worst.cycles <= 1.02 * best.cycles)
-        return `About the same: ${whole(best.cycles)} cycles`;
-    return `${best.label} takes the fewest cycles; ${worst.label} takes ${
-        (worst.cycles / best.cycles).toFixed(2)}× as many`;
+    if (!report.runs.some(run => run.ran)) return 'None of these can run';
+    if (report.runs[0].mode === 'fast') return 'Ran to its end, without checks or timing';
+    if (report.command === 'check' || !best) return 'No fault found';
+    if (best === worst) return `${whole(best.cycles)} cycles on ${best.device}, wave${best.wave}`;
+    if (worst.cycles <= 1.02 * best.cycles) return `About the same: ${whole(best.cycles)} cycles`;
+    return `${best.label} takes the fewest cycles; ${worst.label} takes ${(
+        worst.cycles / best.cycles
+    ).toFixed(2)}× as many`;
 }
 
 function badges() {
-    const errors = errorFindings().length, warnings = report.findings.length - errors;
+    const errors = errorFindings().length,
+        warnings = report.findings.filter(finding => finding.severity === 'warning').length;
+    const unmet =
+        report.ok && report.runs.some(run => (run.claims || []).some(claim => claim.verdict === 'wrong'));
     const compared = report.runs.filter(run => run.reference === false);
     const agree = compared.every(run => run.agrees);
 
-    return html('p', {class: 'badges'},
-        errors ? html('a', {class: 'badge bad', href: '#findings'}, `✕ ${counted(errors, 'error')}`)
+    return html(
+        'p',
+        {class: 'badges'},
+        errors
+            ? html('a', {class: 'badge bad', href: '#findings'}, `✕ ${counted(errors, 'error')}`)
             : report.ok && html('span', {class: 'badge good'}, '✓ No errors'),
-        warnings > 0 && html('a', {class: 'badge warn', href: '#findings'}, `! ${counted(warnings, 'warning')}`),
-        compared.length > 0 && html('span', {class: `badge ${agree ? 'good' : 'warn'}`},
-            agree ? '✓ Results agree' : '! Results differ'));
+        warnings > 0 &&
+            html('a', {class: 'badge warn', href: '#findings'}, `! ${counted(warnings, 'warning')}`),
+        unmet &&
+            html('a', {class: 'badge warn', href: '#reduction'}, '! A claim holds only by luck of the data'),
+        compared.length > 0 &&
+            html(
+                'span',
+                {class: `badge ${agree ? 'good' : 'warn'}`},
+                agree ? '✓ Results agree' : '! Results differ',
+            ),
+    );
 }
 
 /** @type {[string, string, (run: TimedRow) => string][]} */
 const COLUMNS = [
     ['Waves', 'in the whole launch', run => whole(run.wave_count)],
-    ['Occupancy', 'waves that a SIMD can hold at once, and what limits them',
-        run => `${run.occupancy.waves_per_simd}/${run.occupancy.max_waves_per_simd}, ${run.occupancy.limiter}`],
+    [
+        'Occupancy',
+        'waves that a SIMD can hold at once, and what limits them',
+        run =>
+            `${run.occupancy.waves_per_simd}/${run.occupancy.max_waves_per_simd}, ${run.occupancy.limiter}`,
+    ],
     ['Lane use', 'active lanes over all lanes, in vector instructions', run => percent(run.lane_use)],
     ['Barrier wait', "share of the waves' time", run => percent(run.barrier_wait)],
     ['Conflicts', 'LDS cycles lost to bank conflicts', run => whole(run.bank_conflict_cycles)],
@@ -65,27 +81,55 @@ function tableRow(row) {
     const run = timedRuns.find(each => each === row);
     const name = html('th', {scope: 'row'}, row.label);
     if (!run) {
-        const why = !row.ran ? `Cannot run: ${row.reason}` : row.finished ? 'Not timed' : 'Did not finish';
+        const why = !row.ran ? `Cannot run: ${row.reason}` : 'Did not finish';
         return html('tr', {}, name, html('td', {class: 'refusal', colspan: COLUMNS.length + 2}, why));
     }
     const longest = Math.max(...timedRuns.map(each => each.cycles));
-    return html('tr', {}, name,
+    return html(
+        'tr',
+        {},
+        name,
         html('td', {class: 'cycles'}, `${run.complete ? '' : '≥ '}${whole(run.cycles)}`),
         html('td', {class: 'bar'}, stallBar(run.stalls, run.cycles / longest)),
-        COLUMNS.map(column => html('td', {}, column[2](run))));
+        COLUMNS.map(column => html('td', {}, column[2](run))),
+    );
 }
 
 function runTable() {
     const used = REASONS.filter(reason => timedRuns.some(run => run.stalls[reason.key] > 0));
 
-    return html('div', {class: 'card'},
-        html('div', {class: 'scrolls'}, html('table', {class: 'runs'},
-            html('thead', {}, html('tr', {}, html('td'), html('th', {}, 'Cycles'),
-                html('th', {class: 'bar'}, "Where the waves' time went"),
-                COLUMNS.map(([name, meaning]) => html('th', {title: meaning}, name)))),
-            html('tbody', {}, report.runs.map(tableRow)))),
-        html('div', {class: 'legend'}, used.map(reason =>
-            html('span', {title: `The wave ${reason.meaning}`}, swatch(reason.key), reason.name))));
+    return html(
+        'div',
+        {class: 'card'},
+        html(
+            'div',
+            {class: 'scrolls'},
+            html(
+                'table',
+                {class: 'runs'},
+                html(
+                    'thead',
+                    {},
+                    html(
+                        'tr',
+                        {},
+                        html('td'),
+                        html('th', {}, 'Cycles'),
+                        html('th', {class: 'bar'}, "Where the waves' time went"),
+                        COLUMNS.map(([name, meaning]) => html('th', {title: meaning}, name)),
+                    ),
+                ),
+                html('tbody', {}, report.runs.map(tableRow)),
+            ),
+        ),
+        html(
+            'div',
+            {class: 'legend'},
+            used.map(reason =>
+                html('span', {title: `The wave ${reason.meaning}`}, swatch(reason.key), reason.name),
+            ),
+        ),
+    );
 }
 
 /**
@@ -93,9 +137,21 @@ function runTable() {
  * @param {(file: string, line: number) => void} show
  */
 export function lineLink({file, line, source}, show) {
-    return !!file && !!line && html('button',
-        {type: 'button', class: 'line-link', title: `Show ${file}:${line}`, click: () => show(file, line)},
-        html('span', {}, `line ${line}`), html('code', {}, (source || '').trim()));
+    return (
+        !!file &&
+        !!line &&
+        html(
+            'button',
+            {
+                type: 'button',
+                class: 'line-link',
+                title: `Show ${file}:${line}`,
+                click: () => show(file, line),
+            },
+            html('span', {}, `line ${line}`),
+            html('code', {}, (source || '').trim()),
+        )
+    );
 }
 
 /**
@@ -105,39 +161,77 @@ export function lineLink({file, line, source}, show) {
 function explanationCard({summary, causes, observations}, show) {
     const signed = (/** @type {number} */ cycles) => (cycles < 0 ? '−' : '+') + whole(Math.abs(cycles));
 
-    return html('div', {class: 'card explanation'}, html('h3', {}, summary.replace(/(\d)x /, '$1× ')),
-        causes.length > 0 && html('ul', {class: 'causes'}, causes.map(cause => html('li', {},
-            html('b', {}, signed(cause.cycles || 0)), swatch(cause.kind), html('span', {}, cause.text),
-            lineLink(cause, show)))),
-        observations.length > 0 && html('ul', {class: 'observations'},
-            observations.map(observation => html('li', {}, observation.text))));
+    return html(
+        'div',
+        {class: 'card explanation'},
+        html('h3', {}, summary.replace(/(\d)x /, '$1× ')),
+        causes.length > 0 &&
+            html(
+                'ul',
+                {class: 'causes'},
+                causes.map(cause =>
+                    html(
+                        'li',
+                        {},
+                        html('b', {}, signed(cause.cycles || 0)),
+                        swatch(cause.kind),
+                        html('span', {}, cause.text),
+                        lineLink(cause, show),
+                    ),
+                ),
+            ),
+        observations.length > 0 &&
+            html(
+                'ul',
+                {class: 'observations'},
+                observations.map(observation => html('li', {}, observation.text)),
+            ),
+    );
 }
 
 function footnotes() {
     const bases = new Set(timedRuns.map(run => `${run.device}: ${run.basis}.`));
-    const differences = report.runs.filter(run => run.difference).map(run => `${run.label}: ${run.difference}.`);
+    const differences = report.runs
+        .filter(run => run.difference)
+        .map(run => `${run.label}: ${run.difference}.`);
     const omitted = report.omitted.map(part => `To stay under 10 MB, this page leaves out ${part}.`);
 
     return [...differences, ...new Set(omitted), ...bases].map(text => html('p', {class: 'note'}, text));
 }
 
 function resultLines() {
-    const results = report.command === 'run' && report.runs[0].results || [];
+    const results = (report.command === 'run' && report.runs[0].results) || [];
 
-    return results.map(({name, count, first}) => html('p', {class: 'result'}, html('code', {},
-        `${name} = [${first.join(', ')}${count > first.length ? `, … ${whole(count)} in all` : ''}]`)));
+    return results.map(({name, count, first}) =>
+        html(
+            'p',
+            {class: 'result'},
+            html(
+                'code',
+                {},
+                `${name} = [${first.join(', ')}${count > first.length ? `, … ${whole(count)} in all` : ''}]`,
+            ),
+        ),
+    );
 }
 
 /** @param {(file: string, line: number) => void} show Brings a source line into view. */
 export function summarySection(show) {
     const devices = distinct(report.runs.map(run => run.device));
 
-    return html('section', {id: 'summary', 'data-title': 'Summary'},
+    return html(
+        'section',
+        {id: 'summary', 'data-title': 'Summary'},
         html('p', {class: 'eyebrow'}, `${report.command} · ${subject()} · ${devices}`),
         html('div', {class: 'headline'}, html('h1', {}, headline()), badges()),
         !!report.summary && html('p', {class: 'lead'}, report.summary),
-        resultLines(), runTable(),
-        html('div', {class: 'explanations'},
-            (report.explanations || []).map(explanation => explanationCard(explanation, show))),
-        footnotes());
+        resultLines(),
+        (timedRuns.length > 0 || report.runs.length > 1) && runTable(),
+        html(
+            'div',
+            {class: 'explanations'},
+            (report.explanations || []).map(explanation => explanationCard(explanation, show)),
+        ),
+        footnotes(),
+    );
 }
