@@ -1,0 +1,70 @@
+/* Formats, images, their views, and samplers.
+ *
+ * Whatever its tiling, an image is its mip levels one after another, each a run of layers or depth slices,
+ * each a run of rows, with no gaps. */
+#ifndef DRIVERS_VULKAN_IMAGE_H
+#define DRIVERS_VULKAN_IMAGE_H
+
+#include "drivers/vulkan/memory.h"
+#include "wavestep_images.h"
+
+struct format {
+    const char *name; /* as the library knows it */
+    uint32_t texel_bytes;
+    bool is_integer, is_depth;
+};
+
+/* NULL where it is not supported. */
+const struct format *format_find(VkFormat format);
+
+struct image {
+    struct range range;
+    const struct format *format;
+    VkExtent3D extent;
+    uint32_t levels, layers, samples;
+};
+
+struct level {
+    VkExtent3D extent;
+    VkDeviceSize offset; /* within the image; like the rest, in bytes */
+    VkDeviceSize texel_pitch, row_pitch, slice_pitch, size;
+};
+
+/* The level past the last has the image's size as its offset. */
+struct level image_level(const struct image *image, uint32_t index);
+/* With the counts that stand for "the rest" worked out, and all of it within the image. */
+VkImageSubresourceRange image_subresources(const struct image *image, VkImageSubresourceRange range);
+
+/* A texel buffer's view is that of an image of one row. */
+struct view {
+    struct image image; /* with the view's format */
+    uint32_t first_level, levels, first_slice, layers;
+    bool is_3d;
+    char swizzle[5];
+};
+
+struct VkImage_T {
+    struct object object;
+    struct image image;
+};
+
+struct VkImageView_T {
+    struct object object;
+    struct view view;
+};
+
+struct VkBufferView_T {
+    struct object object;
+    struct view view;
+};
+
+struct VkSampler_T {
+    struct object object;
+    ws_sampler sampler;
+};
+
+/* Describes a view whose image starts at `offset` of its memory. The result points into `view` and `layout`.
+ */
+ws_image view_describe(const struct view *view, size_t offset, ws_image_level layout[MAX_LEVELS]);
+
+#endif

@@ -1,0 +1,203 @@
+#include "drivers/vulkan/memory.h"
+
+#include <search.h>
+#include <sys/mman.h>
+
+#include "base/error.h"
+
+static int compare_ids(const void *left, const void *right)
+{
+    uint64_t a = ((const struct VkDeviceMemory_T *)left)->id,
+             b = ((const struct VkDeviceMemory_T *)right)->id;
+    return (a > b) - (a < b);
+}
+
+static void release(void *handle)
+{
+    VkDeviceMemory memory = handle;
+    ws_buffer_free(memory->buffer);
+    if (memory->data != MAP_FAILED)
+        munmap(memory->data, memory->size);
+    free(memory->pages);
+    object_destroy(memory);
+}
+
+/* Programs allocate large blocks and use little of them, and a mapping costs only what is touched. */
+static bool provide(VkDeviceMemory memory, bool defined)
+{
+    ws_error error;
+
+    memory->data = mmap(NULL, memory->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory->data != MAP_FAILED && (memory->pages = calloc(host_writes_page_count(memory->size), 1)) &&
+           (memory->buffer = ws_buffer_create(memory->data, memory->size, &error)) &&
+           ws_buffer_set_defined(memory->buffer, 0, memory->size, defined, &error);
+}
+
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
+                          const VkAllocationCallbacks *allocator, VkDeviceMemory *handle)
+{
+    *handle = NULL;
+    if (info->allocationSize > MAX_ALLOCATION_BYTES)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    VkDeviceMemory memory = object_create(sizeof *memory);
+    if (!memory)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    memory->id = ++device->last_id;
+    memory->size = MAX(info->allocationSize, 1);
+
+    if (provide(memory, !device->physical->session->checks)) {
+        device_lock(device);
+        *handle = tsearch(memory, &device->memories, compare_ids) ? memory : NULL;
+        device_unlock(device);
+    }
+    if (*handle)
+        return VK_SUCCESS;
+    release(memory);
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+void memory_collect(VkDevice device)
+{
+    for (VkDeviceMemory memory; (memory = device->freed);) {
+        device->freed = memory->next_freed;
+        release(memory);
+    }
+}
+
+/* A dispatch is given memory that it may never touch, and the program is free to free that meanwhile. */
+void vkFreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator)
+{
+    if (!memory)
+        return;
+    device_lock(device);
+    tdelete(memory, &device->memories, compare_ids);
+    memory->next_freed = device->freed;
+    device->freed = memory;
+    if (!device->executing)
+        memory_collect(device);
+    device_unlock(device);
+}
+
+void memory_free_all(VkDevice device)
+{
+    tdestroy(device->memories, release);
+}
+
+VkResult vkMapMemory(VkDevice device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size,
+                     VkMemoryMapFlags flags, void **data)
+{
+    struct range range = range_part((struct range){memory->id, 0, memory->size}, offset, size);
+    if (!range.memory)
+        return VK_ERROR_MEMORY_MAP_FAILED;
+
+    device_lock(device);
+    memory->was_mapped = true;
+    if (device->physical->session->checks)
+        host_writes_watch((struct span){memory, range.offset, range.size});
+    device_unlock(device);
+    *data = memory->data + offset;
+    return VK_SUCCESS;
+}
+
+/* The host and the device share one copy, which stays where it is. */
+
+void vkUnmapMemory(VkDevice device, VkDeviceMemory memory)
+{
+}
+
+VkResult vkFlushMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+VkResult vkInvalidateMappedMemoryRanges(VkDevice device, uint32_t count, const VkMappedMemoryRange *ranges)
+{
+    return VK_SUCCESS;
+}
+
+void vkGetDeviceMemoryCommitment(VkDevice device, VkDeviceMemory memory, VkDeviceSize *bytes)
+{
+    *bytes = memory->size;
+}
+
+void describe_memory_needs(VkDeviceSize size, VkMemoryRequirements2 *needs)
+{
+    VkMemoryDedicatedRequirements *dedicated = CHAINED(needs, MEMORY_DEDICATED_REQUIREMENTS);
+
+    needs->memoryRequirements = (VkMemoryRequirements){.size = round_up(size, MEMORY_ALIGNMENT),
+                                                       .alignment = MEMORY_ALIGNMENT,
+                                                       .memoryTypeBits = low_bits(MEMORY_TYPE_COUNT)};
+    if (dedicated)
+        dedicated->prefersDedicatedAllocation = dedicated->requiresDedicatedAllocation = VK_FALSE;
+}
+
+struct range range_part(struct range whole, VkDeviceSize offset, VkDeviceSize size)
+{
+    if (offset > whole.size || (size != VK_WHOLE_SIZE && size > whole.size - offset))
+        return (struct range){0};
+    return (struct range){whole.memory, whole.offset + offset,
+                          size == VK_WHOLE_SIZE ? whole.size - offset : size};
+}
+
+/* The caller holds the lock. */
+static bool resolve(VkDevice device, struct range range, struct span *span)
+{
+    VkDeviceMemory *found =
+        tfind(&(struct VkDeviceMemory_T){.id = range.memory}, &device->memories, compare_ids);
+    if (!found || range.offset > (*found)->size || range.size > (*found)->size - range.offset)
+        return false;
+    *span = (struct span){*found, range.offset, range.size};
+    host_writes_gather(*span);
+    return true;
+}
+
+bool range_resolve(VkDevice device, struct range range, struct span *span)
+{
+    device_lock(device);
+    bool resolved = resolve(device, range, span);
+    device_unlock(device);
+    return resolved;
+}
+
+bool range_require(VkDevice device, struct range range, const char *command, struct span *span)
+{
+    ws_error error;
+
+    if (range_resolve(device, range, span))
+        return true;
+    error_set(&error, WS_BAD_INPUT, "a region lies outside its buffer or image, or that has no memory");
+    device_lose(device, command, &error);
+    return false;
+}
+
+bool map_addressed_buffers(VkDevice device, ws_dispatch *dispatch, ws_error *error)
+{
+    bool mapped = true;
+    struct span span;
+
+    device_lock(device);
+    for (VkBuffer buffer = device->addressed; buffer && mapped; buffer = buffer->next_addressed)
+        if (resolve(device, buffer->range, &span))
+            mapped =
+                ws_dispatch_map(dispatch, buffer->slot, span.memory->buffer, span.offset, span.size, error);
+    device_unlock(device);
+    return mapped;
+}
+
+void span_define(struct span span)
+{
+    ws_error error;
+    ws_buffer_set_defined(span.memory->buffer, span.offset, span.size, true,
+                          &error); /* this allocates nothing */
+}
+
+bool span_copy(struct span target, struct span source, ws_error *error)
+{
+    if (!ws_buffer_copy(target.memory->buffer, target.offset, source.memory->buffer, source.offset,
+                        source.size, error))
+        return false;
+    /* Were it left undefined, nothing would notice the host writing it. */
+    if (target.memory->was_mapped)
+        span_define(target);
+    return true;
+}

@@ -1,0 +1,228 @@
+/* Shader modules, pipelines and pipeline caches. */
+#include "drivers/vulkan/pipeline.h"
+
+#include <spirv/unified1/spirv.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum { SPIRV_HEADER_WORDS = 5 };
+
+/* It is parsed only for a pipeline, which may outlive it. A program is free to make modules of other stages.
+ */
+struct VkShaderModule_T {
+    struct object object;
+    size_t size;
+    uint32_t words[];
+};
+
+struct VkPipelineCache_T {
+    struct object object;
+};
+
+VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkShaderModule *module)
+{
+    if ((*module = object_create(sizeof **module + info->codeSize)) && info->codeSize) {
+        (*module)->size = info->codeSize;
+        memcpy((*module)->words, info->pCode, info->codeSize);
+    }
+    return created(*module);
+}
+
+void vkDestroyShaderModule(VkDevice device, VkShaderModule module, const VkAllocationCallbacks *allocator)
+{
+    object_destroy(module);
+}
+
+/* A module's capabilities come first. */
+static bool uses_addresses(VkShaderModule module)
+{
+    const uint32_t capability = 2 << SpvWordCountShift | SpvOpCapability;
+
+    for (size_t at = SPIRV_HEADER_WORDS; at + 1 < module->size / 4 && module->words[at] == capability;
+         at += 2)
+        if (module->words[at + 1] == SpvCapabilityPhysicalStorageBufferAddresses)
+            return true;
+    return false;
+}
+
+/* Nearly every entry point is called "main", so a hash of the code tells them apart. */
+static char *name_kernel(VkShaderModule module, const char *entry)
+{
+    struct text name = {0};
+
+    if (module->object.name)
+        return strdup(module->object.name);
+    if (strcmp(entry, "main") != 0)
+        return strdup(entry);
+    text_printf(&name, "main-%08x", (uint32_t)hash_words(module->words, module->size));
+    return text_take(&name);
+}
+
+const char *pipeline_name(VkPipeline pipeline)
+{
+    return pipeline->object.name ? pipeline->object.name : pipeline->default_name;
+}
+
+static ws_kernel *specialize(const ws_module *module, const VkPipelineShaderStageCreateInfo *stage,
+                             ws_error *error)
+{
+    const VkSpecializationInfo *info = stage->pSpecializationInfo;
+    uint32_t count = info ? info->mapEntryCount : 0;
+    ws_constant *constants = calloc((size_t)count + 1, sizeof *constants);
+
+    if (!constants) {
+        error_out_of_memory(error);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const VkSpecializationMapEntry *entry = &info->pMapEntries[i];
+        constants[i].id = entry->constantID;
+        if (entry->offset < info->dataSize)
+            memcpy(&constants[i].bits, (const uint8_t *)info->pData + entry->offset,
+                   MIN(MIN(entry->size, info->dataSize - entry->offset), sizeof constants[i].bits));
+    }
+    ws_kernel *kernel = ws_kernel_create(module, stage->pName, constants, count, error);
+    free(constants);
+    return kernel;
+}
+
+static bool is_robust_buffer(VkPipelineRobustnessBufferBehaviorEXT behavior, bool by_default)
+{
+    return behavior == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT_EXT
+               ? by_default
+               : behavior != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT;
+}
+
+static const char *choose_robustness(VkDevice device, const VkComputePipelineCreateInfo *info)
+{
+    static const VkPipelineRobustnessCreateInfoEXT defaults;
+    const VkPipelineRobustnessCreateInfoEXT *chosen =
+        CHAINED(&info->stage, PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
+
+    chosen = chosen ? chosen : CHAINED(info, PIPELINE_ROBUSTNESS_CREATE_INFO_EXT);
+    chosen = chosen ? chosen : &defaults;
+    bool buffers = is_robust_buffer(chosen->storageBuffers, device->robust_buffers) ||
+                   is_robust_buffer(chosen->uniformBuffers, device->robust_buffers);
+    bool images = chosen->images == VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DEVICE_DEFAULT_EXT
+                      ? device->robust_images
+                      : chosen->images != VK_PIPELINE_ROBUSTNESS_IMAGE_BEHAVIOR_DISABLED_EXT;
+    return buffers && images ? "on" : buffers ? "buffers" : images ? "images" : "off";
+}
+
+static bool compile(VkDevice device, VkPipeline pipeline, const VkComputePipelineCreateInfo *info,
+                    ws_error *error)
+{
+    VkShaderModule module = info->stage.module;
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required =
+        CHAINED(&info->stage, PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
+
+    if (!module)
+        return error_set(error, WS_UNIMPLEMENTED, "a stage without a shader module is not implemented");
+    if (!(pipeline->default_name = name_kernel(module, info->stage.pName)))
+        return error_out_of_memory(error);
+    pipeline->wave = required ? required->requiredSubgroupSize : 0;
+    pipeline->uses_addresses = uses_addresses(module);
+    pipeline->robustness = choose_robustness(device, info);
+    return (pipeline->module =
+                ws_module_from_spirv(module->words, module->size, pipeline->default_name, error)) &&
+           (pipeline->kernel = specialize(pipeline->module, &info->stage, error));
+}
+
+static void decline_feedback(const VkComputePipelineCreateInfo *info)
+{
+    const VkPipelineCreationFeedbackCreateInfo *feedback =
+        CHAINED(info, PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
+    if (!feedback)
+        return;
+    *feedback->pPipelineCreationFeedback = (VkPipelineCreationFeedback){0};
+    for (uint32_t i = 0; i < feedback->pipelineStageCreationFeedbackCount; i++)
+        feedback->pPipelineStageCreationFeedbacks[i] = (VkPipelineCreationFeedback){0};
+}
+
+static VkResult create_pipeline(VkDevice device, const VkComputePipelineCreateInfo *info, VkPipeline *handle)
+{
+    ws_error error;
+
+    decline_feedback(info);
+    if (info->flags & VK_PIPELINE_CREATE_FAIL_ON_PIPELINE_COMPILE_REQUIRED_BIT)
+        return VK_PIPELINE_COMPILE_REQUIRED;
+    VkPipeline pipeline = object_create(sizeof *pipeline);
+    if (!pipeline || compile(device, pipeline, info, &error))
+        return created(*handle = pipeline);
+
+    session_say(error.status, "vkCreateComputePipelines: %s", error.message);
+    vkDestroyPipeline(device, pipeline, NULL);
+    return error.status == WS_UNIMPLEMENTED ? VK_ERROR_FEATURE_NOT_PRESENT : VK_ERROR_UNKNOWN;
+}
+
+VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                  const VkComputePipelineCreateInfo *infos,
+                                  const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    VkResult worst = VK_SUCCESS;
+
+    memset((void *)pipelines, 0, count * sizeof *pipelines);
+    for (uint32_t i = 0; i < count; i++) {
+        VkResult result = create_pipeline(device, &infos[i], &pipelines[i]);
+        if (result != VK_SUCCESS && worst >= VK_SUCCESS)
+            worst = result;
+        if (result != VK_SUCCESS && infos[i].flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT)
+            break;
+    }
+    return worst;
+}
+
+VkResult vkCreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                   const VkGraphicsPipelineCreateInfo *infos,
+                                   const VkAllocationCallbacks *allocator, VkPipeline *pipelines)
+{
+    memset((void *)pipelines, 0, count * sizeof *pipelines);
+    return refuse("vkCreateGraphicsPipelines");
+}
+
+void vkDestroyPipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator)
+{
+    if (!pipeline)
+        return;
+    ws_kernel_free(pipeline->kernel);
+    ws_module_free(pipeline->module);
+    free(pipeline->default_name);
+    object_destroy(pipeline);
+}
+
+/* A cache is allowed to keep nothing, and this one's data is only the header. */
+
+VkResult vkCreatePipelineCache(VkDevice device, const VkPipelineCacheCreateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkPipelineCache *cache)
+{
+    return created(*cache = object_create(sizeof **cache));
+}
+
+void vkDestroyPipelineCache(VkDevice device, VkPipelineCache cache, const VkAllocationCallbacks *allocator)
+{
+    object_destroy(cache);
+}
+
+VkResult vkMergePipelineCaches(VkDevice device, VkPipelineCache target, uint32_t count,
+                               const VkPipelineCache *sources)
+{
+    return VK_SUCCESS;
+}
+
+VkResult vkGetPipelineCacheData(VkDevice device, VkPipelineCache cache, size_t *size, void *data)
+{
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(device->physical, &properties);
+    VkPipelineCacheHeaderVersionOne header = {.headerSize = sizeof header,
+                                              .headerVersion = VK_PIPELINE_CACHE_HEADER_VERSION_ONE,
+                                              .vendorID = properties.vendorID,
+                                              .deviceID = properties.deviceID};
+    memcpy(header.pipelineCacheUUID, properties.pipelineCacheUUID, VK_UUID_SIZE);
+
+    *size = data && *size < sizeof header ? 0 : sizeof header;
+    if (data)
+        memcpy(data, &header, *size);
+    return *size ? VK_SUCCESS : VK_INCOMPLETE;
+}

@@ -1,0 +1,225 @@
+/* Copies, fills and clears. Every copy is one of a box of rows, whether of buffers or images. */
+#include "drivers/vulkan/command.h"
+#include "drivers/vulkan/image.h"
+
+enum { MAX_TEXEL_BYTES = 32 };
+
+/* One side of a copy. */
+struct box {
+    struct range resource;
+    VkDeviceSize offset, row_pitch, slice_pitch;
+};
+
+struct copy_command {
+    struct command command;
+    const char *name;
+    struct box target, source;
+    VkDeviceSize row_bytes;
+    uint32_t rows, slices;
+};
+
+/* Repeats the bytes over the whole target. */
+struct fill_command {
+    struct command command;
+    const char *name;
+    struct range target;
+    const uint8_t *bytes;
+    size_t size;
+};
+
+static bool resolve_box(VkDevice device, const struct copy_command *copy, const struct box *box,
+                        struct span *span)
+{
+    VkDeviceSize size =
+        (copy->slices - 1) * box->slice_pitch + (copy->rows - 1) * box->row_pitch + copy->row_bytes;
+    return range_require(device, range_part(box->resource, box->offset, size), copy->name, span);
+}
+
+static struct span row_of(struct span span, const struct box *box, uint32_t slice, uint32_t row, size_t bytes)
+{
+    return (struct span){span.memory, span.offset + slice * box->slice_pitch + row * box->row_pitch, bytes};
+}
+
+static bool run_copy(VkQueue queue, const void *arguments)
+{
+    const struct copy_command *copy = arguments;
+    struct span target, source;
+    bool copied = true;
+    ws_error error;
+
+    if (!copy->rows || !copy->slices || !resolve_box(queue->device, copy, &copy->target, &target) ||
+        !resolve_box(queue->device, copy, &copy->source, &source))
+        return true;
+    for (uint32_t slice = 0; copied && slice < copy->slices; slice++)
+        for (uint32_t row = 0; copied && row < copy->rows; row++)
+            copied = span_copy(row_of(target, &copy->target, slice, row, copy->row_bytes),
+                               row_of(source, &copy->source, slice, row, copy->row_bytes), &error);
+    if (!copied)
+        device_lose(queue->device, copy->name, &error);
+    return true;
+}
+
+static bool run_fill(VkQueue queue, const void *arguments)
+{
+    const struct fill_command *fill = arguments;
+    struct span target;
+
+    if (!range_require(queue->device, fill->target, fill->name, &target))
+        return true;
+    uint8_t *data = span_data(target);
+    memcpy(data, fill->bytes, MIN(fill->size, target.size));
+    for (size_t filled = fill->size; filled < target.size; filled *= 2)
+        memcpy(data + filled, data, MIN(filled, target.size - filled));
+    span_define(target);
+    return true;
+}
+
+static void record_fill(VkCommandBuffer commands, const char *name, struct range target, const void *bytes,
+                        size_t size)
+{
+    const uint8_t *copy = size ? command_copy(commands, bytes, size) : NULL;
+    if (copy)
+        RECORD(commands, fill_command, {run_fill}, name, target, copy, size);
+}
+
+void vkCmdFillBuffer(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+                     uint32_t word)
+{
+    struct range target = range_part(buffer->range, offset, size);
+    target.size -= target.size % sizeof word;
+    record_fill(commands, "vkCmdFillBuffer", target, &word, sizeof word);
+}
+
+void vkCmdUpdateBuffer(VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+                       const void *data)
+{
+    record_fill(commands, "vkCmdUpdateBuffer", range_part(buffer->range, offset, size), data, size);
+}
+
+void vkCmdClearColorImage(VkCommandBuffer commands, VkImage handle, VkImageLayout layout,
+                          const VkClearColorValue *value, uint32_t count,
+                          const VkImageSubresourceRange *ranges)
+{
+    const struct image *image = &handle->image;
+    uint8_t texel[MAX_TEXEL_BYTES];
+    ws_color color;
+
+    memcpy(&color, value, sizeof color);
+    ws_texel_pack(image->format->name, &color, texel);
+    for (uint32_t i = 0; i < count; i++) {
+        VkImageSubresourceRange range = image_subresources(image, ranges[i]);
+        for (uint32_t index = range.baseMipLevel; index < range.baseMipLevel + range.levelCount; index++) {
+            struct level level = image_level(image, index);
+            VkDeviceSize layer_bytes = level.size / image->layers;
+            struct range target = range_part(image->range, level.offset + range.baseArrayLayer * layer_bytes,
+                                             MIN(range.layerCount, image->layers) * layer_bytes);
+            record_fill(commands, "vkCmdClearColorImage", target, texel, image->format->texel_bytes);
+        }
+    }
+}
+
+static void copy_buffer(VkCommandBuffer commands, VkBuffer source, VkBuffer target, VkBufferCopy region)
+{
+    RECORD(commands, copy_command, {run_copy}, "vkCmdCopyBuffer", {target->range, region.dstOffset, 0, 0},
+           {source->range, region.srcOffset, 0, 0}, region.size, 1, 1);
+}
+
+void vkCmdCopyBuffer(VkCommandBuffer commands, VkBuffer source, VkBuffer target, uint32_t count,
+                     const VkBufferCopy *regions)
+{
+    for (uint32_t i = 0; i < count; i++)
+        copy_buffer(commands, source, target, regions[i]);
+}
+
+void vkCmdCopyBuffer2(VkCommandBuffer commands, const VkCopyBufferInfo2 *info)
+{
+    for (const VkBufferCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
+        copy_buffer(commands, info->srcBuffer, info->dstBuffer,
+                    (VkBufferCopy){region->srcOffset, region->dstOffset, region->size});
+}
+
+/* An image has layers or depth but never both, so either counts as slices. */
+static struct box image_box(const struct image *image, VkImageSubresourceLayers layers, VkOffset3D at)
+{
+    struct level level = image_level(image, layers.mipLevel);
+    VkDeviceSize slice = (VkDeviceSize)layers.baseArrayLayer + (uint32_t)at.z;
+    VkDeviceSize offset =
+        slice * level.slice_pitch + (uint32_t)at.y * level.row_pitch + (uint32_t)at.x * level.texel_pitch;
+
+    return (struct box){range_part(image->range, level.offset, level.size), offset, level.row_pitch,
+                        level.slice_pitch};
+}
+
+static void copy_image(VkCommandBuffer commands, VkImage source, VkImage target, VkImageCopy region)
+{
+    RECORD(commands, copy_command, {run_copy}, "vkCmdCopyImage",
+           image_box(&target->image, region.dstSubresource, region.dstOffset),
+           image_box(&source->image, region.srcSubresource, region.srcOffset),
+           region.extent.width * image_level(&source->image, 0).texel_pitch, region.extent.height,
+           MAX(region.extent.depth, region.srcSubresource.layerCount));
+}
+
+void vkCmdCopyImage(VkCommandBuffer commands, VkImage source, VkImageLayout source_layout, VkImage target,
+                    VkImageLayout target_layout, uint32_t count, const VkImageCopy *regions)
+{
+    for (uint32_t i = 0; i < count; i++)
+        copy_image(commands, source, target, regions[i]);
+}
+
+void vkCmdCopyImage2(VkCommandBuffer commands, const VkCopyImageInfo2 *info)
+{
+    for (const VkImageCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
+        copy_image(commands, info->srcImage, info->dstImage,
+                   (VkImageCopy){region->srcSubresource, region->srcOffset, region->dstSubresource,
+                                 region->dstOffset, region->extent});
+}
+
+enum direction { TO_IMAGE, TO_BUFFER };
+
+static void copy_between(VkCommandBuffer commands, VkBuffer buffer, VkImage image, enum direction direction,
+                         VkBufferImageCopy region)
+{
+    VkExtent3D extent = region.imageExtent;
+    VkDeviceSize texel_bytes = image->image.format->texel_bytes;
+    VkDeviceSize row_pitch = MAX(region.bufferRowLength, extent.width) * texel_bytes;
+    struct box in_image = image_box(&image->image, region.imageSubresource, region.imageOffset);
+    struct box in_buffer = {buffer->range, region.bufferOffset, row_pitch,
+                            MAX(region.bufferImageHeight, extent.height) * row_pitch};
+
+    RECORD(commands, copy_command, {run_copy},
+           direction == TO_IMAGE ? "vkCmdCopyBufferToImage" : "vkCmdCopyImageToBuffer",
+           direction == TO_IMAGE ? in_image : in_buffer, direction == TO_IMAGE ? in_buffer : in_image,
+           extent.width * texel_bytes, extent.height, MAX(extent.depth, region.imageSubresource.layerCount));
+}
+
+static VkBufferImageCopy plain_region(const VkBufferImageCopy2 *region)
+{
+    return (VkBufferImageCopy){region->bufferOffset,     region->bufferRowLength, region->bufferImageHeight,
+                               region->imageSubresource, region->imageOffset,     region->imageExtent};
+}
+
+void vkCmdCopyBufferToImage(VkCommandBuffer commands, VkBuffer buffer, VkImage image, VkImageLayout layout,
+                            uint32_t count, const VkBufferImageCopy *regions)
+{
+    for (uint32_t i = 0; i < count; i++)
+        copy_between(commands, buffer, image, TO_IMAGE, regions[i]);
+}
+
+void vkCmdCopyBufferToImage2(VkCommandBuffer commands, const VkCopyBufferToImageInfo2 *info)
+{
+    for (uint32_t i = 0; i < info->regionCount; i++)
+        copy_between(commands, info->srcBuffer, info->dstImage, TO_IMAGE, plain_region(&info->pRegions[i]));
+}
+
+void vkCmdCopyImageToBuffer(VkCommandBuffer commands, VkImage image, VkImageLayout layout, VkBuffer buffer,
+                            uint32_t count, const VkBufferImageCopy *regions)
+{
+    for (uint32_t i = 0; i < count; i++)
+        copy_between(commands, buffer, image, TO_BUFFER, regions[i]);
+}
+
+void vkCmdCopyImageToBuffer2(VkCommandBuffer commands, const VkCopyImageToBufferInfo2 *info)
+{
+    for (uint32_t i = 0; i < info->regionCount; i++)
+        copy_between(commands, info->dstBuffer, info->srcImage, TO_BUFFER, plain_region(&info->pRegions[i]));
+}
