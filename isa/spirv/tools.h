@@ -2,11 +2,15 @@
 #ifndef ISA_SPIRV_TOOLS_H
 #define ISA_SPIRV_TOOLS_H
 
-#include <stdint.h>
+/* Its header is not free of warnings as C, wherever it is installed. */
+#pragma GCC system_header
 
-/* In release 2023.1 the header defines this, so two C files that include it would not link. */
-extern const uint32_t kDefaultMaxIdBound __attribute__((weak)); // NOLINT
-
+/* In release 2023.1 the header defines this constant as external, so two C files that include it would not
+ * link. Later it is static. The macro ends either declaration harmlessly, and starts a static one. */
+#define kDefaultMaxIdBound                             \
+    *spirv_tools_unused(void) __attribute__((unused)); \
+    static const uint32_t spirv_tools_id_bound
 #include <spirv-tools/libspirv.h>
+#undef kDefaultMaxIdBound
 
 #endif

@@ -140,7 +140,9 @@ void module_validate(ws_module *module)
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);
 
-    if (result == SPV_SUCCESS)
+    /* llvm-spirv leaves out of the interface what only an initializer refers to. That is checked after all
+     * that executes. */
+    if (result == SPV_SUCCESS || (module->is_opencl && strstr(cause, "is not listed as an interface")))
         return;
     if (!parses)
         refuse_if_newer(module, guard);
