@@ -18,7 +18,7 @@ STEPS |= dict(swap=lambda old, value: value if old == START else old)
 
 
 def check_chain(name, dtype, olds, final):
-    """Every value that was read is the first, or one that another step left; the one left over is the last."""
+    """Each value read is the first, or one that another step left; the one left over is the last."""
     olds, values = olds.astype(dtype), VALUES.astype(dtype)
     left = [STEPS[name](old, value) for old, value in zip(olds.tolist(), values.tolist())]
     left = numpy.array(left) if dtype[0] == "f" else numpy.array([value % 2**64 for value in left], "u8")
@@ -46,7 +46,7 @@ def test_opencl_atomics(wavestep):
         ]
     modern = {
         "min": "atomic_fetch_min((atomic_int *)p, v)",
-        "exchange": "atomic_exchange_explicit((atomic_int *)p, v, memory_order_acq_rel, memory_scope_work_group)",
+        "exchange": "atomic_exchange_explicit((atomic_int *)p, v, memory_order_acq_rel)",
         "swap": f"(e = {START}, atomic_compare_exchange_strong((atomic_int *)p, &e, v), e)",
     }
     cases += [
@@ -58,10 +58,12 @@ def test_opencl_atomics(wavestep):
     )
     source = f"""#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
         #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
-        #define CASE(row, T, space, call) {{ space T *p = (space T *)(space##_cells + row); T v = values[i]; \\
+        #define CASE(row, T, space, call) {{ space T *p = (space T *)(space##_cells + row); \\
+            T v = values[i]; \\
             if (!i) *p = {START}; \\
             barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); out[row * {ITEMS + 1} + i] = call; \\
-            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); if (!i) out[row * {ITEMS + 1} + {ITEMS}] = *p; }}
+            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \\
+            if (!i) out[row * {ITEMS + 1} + {ITEMS}] = *p; }}
         kernel void k(global long *values, global long *global_cells, global long *out) {{
             local long local_cells[{len(cases)}];
             int i = get_local_id(0), e;
@@ -89,7 +91,8 @@ def test_glsl_atomics(wavestep):
         barrier();
         outs[{row * (ITEMS + 1)} + i] = int64_t({call.replace("CELL", f"cell{row}")});
         barrier();
-        if (i == 0) outs[{row * (ITEMS + 1) + ITEMS}] = int64_t(atomicLoad(cell{row}, gl_ScopeWorkgroup, 0, 0));
+        if (i == 0)
+            outs[{row * (ITEMS + 1) + ITEMS}] = int64_t(atomicLoad(cell{row}, gl_ScopeWorkgroup, 0, 0));
         """
         for row, (_, _, own, call) in enumerate(cases)
     )

@@ -100,7 +100,8 @@ def test_vector_loads_stores_and_shuffles(wavestep):
         f"vstore_half16_{mode}(vload16(i, values), {3 * row} + i, halves);"
         for row, mode in enumerate(ROUNDERS)
     )
-    source = f"""kernel void k(global double *values, global half *halves, global half *table, global float *out) {{
+    source = f"""kernel void k(global double *values, global half *halves,
+                  global half *table, global float *out) {{
         for (int i = 0; i < 3; i++) {{ {stores} }}
         vstore3(vload_half3(1, table), 0, out);
         vstore3(vloada_half3(1, table), 1, out);

@@ -305,7 +305,8 @@ def test_opencl_geometry_does_not_overflow_on_the_way(wavestep, name):
         out[4 * i] = normalize(v[i]);
         out[4 * i + 1] = ({name}4)(length(v[i]), distance(v[i], -v[i]), length(v[i].y), dot(v[0], v[0]));
         out[4 * i + 2] = cross(v[0], v[0].yzxw);
-        out[4 * i + 3] = ({name}4)(fast_length(f), fast_distance(f, -f), fast_normalize(f).w, fast_normalize(0 * f).x);
+        out[4 * i + 3] = ({name}4)(fast_length(f), fast_distance(f, -f),
+            fast_normalize(f).w, fast_normalize(0 * f).x);
     }}"""
     out = run_on(wavestep, "k.cl", source, dict(v=v, out=numpy.zeros((5, 4, 4), dtype)), global_=5, local=5)[
         "out"

@@ -17,10 +17,12 @@ def printed(wavestep, kernel, source, **keys):
 def test_opencl_printf(wavestep):
     source = r"""kernel void k(global int *status) {
         int i = get_global_id(0);
-        printf("%d:%5.2f|%-4s|%c|%#x|%+.3d|%lu|%hhd|100%%\n", i, i * 1.5f, i ? "ab" : "c", 'A' + i, 255, -i, ~0UL, 200);
+        printf("%d:%5.2f|%-4s|%c|%#x|%+.3d|%lu|%hhd|100%%\n",
+               i, i * 1.5f, i ? "ab" : "c", 'A' + i, 255, -i, ~0UL, 200);
         if (i)
             return;
-        status[0] = printf("%.1v4hlf %v2hhx %v3ld %e %.2s\n", (float4)(1, 2, 3, NAN), (uchar2)(250, 1), (long3)-2, 0.5, "xyz");
+        status[0] = printf("%.1v4hlf %v2hhx %v3ld %e %.2s\n",
+                           (float4)(1, 2, 3, NAN), (uchar2)(250, 1), (long3)-2, 0.5, "xyz");
         status[1] = printf("%s %f %n %d\n", 3, 4);
     }"""
     keys = dict(global_=2, local=2, args={"status": [9, 9]}, expect={"status": [0, -1]})
@@ -139,7 +141,8 @@ def test_explicit_layouts_and_descriptor_arrays(wavestep):
         void main() {
             int one = b[1].v.length() - 1;
             vec3 column = a.m[one][one], product = a.m[0] * vec2(1, 100);
-            outs[0] = column.x, outs[1] = column.z, outs[2] = product.y, outs[3] = a.f[one], outs[4] = b[one].v[1].y;
+            outs[0] = column.x, outs[1] = column.z, outs[2] = product.y;
+            outs[3] = a.f[one], outs[4] = b[one].v[1].y;
         }"""
     arguments = dict(a=numpy.arange(32, dtype="f4"), outs=numpy.zeros(5, "f4"))
     arguments |= {
@@ -166,7 +169,8 @@ def test_a_pointer_keeps_its_matrix_layout_through_a_phi(wavestep):
             OpStore %w0 %number""",
             header="OpCapability VariablePointers",
             interface="%matrices",
-            decorations="OpDecorate %three Block\nOpDecorate %matrices Binding 1\nOpDecorate %matrices DescriptorSet 0\n"
+            decorations="OpDecorate %three Block\nOpDecorate %matrices Binding 1\n"
+            "OpDecorate %matrices DescriptorSet 0\n"
             + "".join(
                 f"OpMemberDecorate %three {i} {decoration}\n"
                 for i, order in enumerate(["RowMajor", "RowMajor", "ColMajor"])
@@ -201,7 +205,11 @@ def test_aliased_and_zeroed_workgroup_memory(wavestep):
         layout(local_size_x = 8) in;
         shared uint count = {};
         layout(binding = 0) buffer Data { uint data[]; };
-        void main() { atomicAdd(count, 1); barrier(); if (gl_LocalInvocationIndex == 0) data[gl_WorkGroupID.x] = count; }"""
+        void main() {
+            atomicAdd(count, 1);
+            barrier();
+            if (gl_LocalInvocationIndex == 0) data[gl_WorkGroupID.x] = count;
+        }"""
     assert list(run_on(wavestep, "k.comp", zeroed, words(3), groups=3)["data"]) == [8, 8, 8]
 
 
@@ -248,7 +256,8 @@ def test_clspv_reflection_names_the_arguments(wavestep):
         OpStore %w1 %kept
         OpStore %w2 %shift
         OpStore %w3 %constant""",
-        header='OpExtension "SPV_KHR_non_semantic_info"\n%clspv = OpExtInstImport "NonSemantic.ClspvReflection.5"',
+        header='OpExtension "SPV_KHR_non_semantic_info"\n'
+        '%clspv = OpExtInstImport "NonSemantic.ClspvReflection.5"',
         interface="%pod %push %lds %table",
         modes='%hex = OpString "0100000002A10000"\n'
         + "".join(f'%{name}_text = OpString "{name}"\n' for name in names),
@@ -398,7 +407,8 @@ REFUSED = {
     "FunctionPointer": assembly(
         "",
         header=with_extension("FunctionPointersINTEL", "SPV_INTEL_function_pointers"),
-        declarations="%code = OpTypePointer CodeSectionINTEL %action\n%f = OpConstantFunctionPointerINTEL %code %main",
+        declarations="%code = OpTypePointer CodeSectionINTEL %action\n"
+        "%f = OpConstantFunctionPointerINTEL %code %main",
     ),
     "ArbitraryPrecisionIntegers": assembly(
         "",

@@ -7,10 +7,13 @@
 
 /* In release 2023.1 the header defines this constant as external, so two C files that include it would not
  * link. Later it is static. The macro ends either declaration harmlessly, and starts a static one. */
-#define kDefaultMaxIdBound                             \
-    *spirv_tools_unused(void) __attribute__((unused)); \
+#define kDefaultMaxIdBound     \
+    *spirv_tools_unused(void); \
     static const uint32_t spirv_tools_id_bound
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-function"
 #include <spirv-tools/libspirv.h>
+#pragma GCC diagnostic pop
 #undef kDefaultMaxIdBound
 
 #endif
