@@ -118,7 +118,7 @@ class Player {
                 html(
                     'p',
                     {class: 'note'},
-                    `The workgroup goes on; only its first ${whole(recording.steps.length)} steps were recorded.`,
+                    `The workgroup goes on; only its first ${whole(recording.steps.length)} steps are here.`,
                 ),
         );
     }

@@ -15,8 +15,8 @@ const GUTTER = 112,
 const WANTED_HEIGHT = 440,
     THINNEST_ROW = 4,
     THICKEST_ROW = 20,
-    FEWEST_CYCLES = 16,
-    ZOOM_STEP = 1.6;
+    FEWEST_CYCLES = 16;
+export const ZOOM_STEP = 1.6;
 const BARRIER = REASONS.findIndex(reason => reason.key === 'barrier');
 const CONFLICT = REASONS.findIndex(reason => reason.key === 'bank-conflict');
 

@@ -5,7 +5,8 @@ import {basename, html, percent, refill, reveal, stallBar, whole} from './dom.js
 const LONGEST_LISTING = 2000; // lines; of a longer file, only the lines that ran are shown
 const TOKEN = new RegExp(
     '(//.*|/\\*.*?\\*/|^\\s*;.*)|\\b(if|else|for|while|do|switch|case|break|continue|' +
-        'return|kernel|global|local|constant|private|shared|groupshared|layout|buffer|uniform|const|barrier)\\b',
+        'return|kernel|global|local|constant|private|shared|' +
+        'groupshared|layout|buffer|uniform|const|barrier)\\b',
     'g',
 );
 

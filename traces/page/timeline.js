@@ -1,7 +1,7 @@
 // The timeline beside the source, each of which points into the other.
 import {REASONS, report, timedRuns} from './data.js';
 import {button, chooser, counted, html, section, swatch, whole} from './dom.js';
-import {TimelineView} from './plot.js';
+import {TimelineView, ZOOM_STEP} from './plot.js';
 import {SourceView} from './source.js';
 
 /** @param {import('./data.js').TimedRow} run */
