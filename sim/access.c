@@ -140,6 +140,8 @@ static void report_fault(struct wave *wave, const struct inst *inst, lane_mask f
         text_printf(&finding->at.label, "out of bounds in ");
         text_lanes(&finding->at.label, faulty);
     }
+    if (allocation->buffer && allocation->object && allocation->object->parameter >= 0)
+        finding->harmless_under = ROBUST_BUFFERS;
     if (allocation->object)
         text_object_name(&finding->variable, allocation->object, offset);
     text_printf(&finding->hint, "test the index against the length first, or make the %s larger",
