@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "launch/entry.h"
-#include "launch/image.h"
 #include "launch/inspect.h"
 
 enum { GROUPS = 4, DEFAULT_GROUP_ITEMS = 64, LONGEST_WRITTEN_VALUE = 64 };
