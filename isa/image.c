@@ -1,9 +1,19 @@
 #include "isa/image.h"
 
+static const struct type *without_sampler(const struct type *type)
+{
+    return type->kind == TYPE_SAMPLED_IMAGE ? type->members[0].type : type;
+}
+
+const struct type *image_texel_type(const struct type *type)
+{
+    type = without_sampler(type);
+    return type->kind == TYPE_IMAGE ? type->element : type;
+}
+
 struct image_shape image_shape_of(const ws_module *module, const struct type *type)
 {
-    type = type->kind == TYPE_SAMPLED_IMAGE ? type->members[0].type : type;
-    const struct spirv_inst *inst = module_definition(module, type->id, SpvOpTypeImage);
+    const struct spirv_inst *inst = module_definition(module, without_sampler(type)->id, SpvOpTypeImage);
     if (!inst)
         return (struct image_shape){0};
 

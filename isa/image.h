@@ -13,7 +13,13 @@ struct image_shape {
     uint32_t format; /* SpvImageFormat */
 };
 
-/* Takes a sampled image too. */
+static inline bool image_has_slices(const struct image_shape *shape)
+{
+    return shape->dimensions == 3 || shape->arrayed || shape->cube;
+}
+
+/* Both take a sampled image too. In OpenCL the texel type is void. */
+const struct type *image_texel_type(const struct type *type);
 struct image_shape image_shape_of(const ws_module *module, const struct type *type);
 /* With what the variable's decorations forbid. */
 struct image_shape parameter_image_shape(const ws_module *module, const struct parameter *parameter);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "launch/entry.h"
+#include "launch/image.h"
 
 struct buffer_binding {
     size_t parameter;
@@ -17,7 +18,7 @@ struct binder {
     struct arena *arena;
     struct guard *guard;
     const struct program *interface;
-    VEC(const struct node *) entries;
+    VEC(const struct node *) entries, slots;
     VEC(struct buffer_binding) bindings;
 };
 
@@ -59,6 +60,10 @@ static void collect_entries(struct binder *binder)
         node_expect(binder->guard, own, NODE_MAP);
         foreach_item(entry, &own->children) {
             struct nearest nearest = {.wrong = entry->key};
+            if (node_get(entry, "slot")) {
+                *vec_push(binder->arena, &binder->slots) = entry;
+                continue;
+            }
             if (!match_of(binder, entry).parameter) {
                 offer_parameter_names(binder->interface, &nearest);
                 fail_unknown(binder->guard, entry, &nearest);
@@ -68,9 +73,14 @@ static void collect_entries(struct binder *binder)
     }
     if (shared && shared != own) {
         node_expect(binder->guard, shared, NODE_MAP);
-        foreach_item(entry, &shared->children)
-            if (!node_get(own, entry->key) && match_of(binder, entry).parameter)
+        foreach_item(entry, &shared->children) {
+            if (node_get(own, entry->key))
+                continue;
+            if (node_get(entry, "slot"))
+                *vec_push(binder->arena, &binder->slots) = entry;
+            else if (match_of(binder, entry).parameter)
                 *vec_push(binder->arena, &binder->entries) = entry;
+        }
     }
 }
 
@@ -163,38 +173,41 @@ static struct buffer_binding *find_binding(const struct binder *binder, size_t p
 }
 
 /* `use: NAME` stands for that entry of the file's `args`. */
-static const struct node *defining_entry(const struct binder *binder, const struct node *entry)
+static const struct node *defining_entry(const struct binder *binder, const struct node *entry, bool is_image)
 {
     const struct node *use = node_get(entry, "use"), *shared = node_get(binder->launch->root, "args");
     if (!use)
         return entry;
 
-    node_check_keys(binder->guard, entry, (const char *const[]){"use", SELECTOR_KEYS, NULL});
+    node_check_keys(binder->guard, entry,
+                    is_image ? (const char *const[]){"use", SELECTOR_KEYS, "sampler", NULL}
+                             : (const char *const[]){"use", SELECTOR_KEYS, "byte_offset", "bytes", NULL});
     const struct node *target = node_get(shared, node_text(binder->guard, use));
     if (!target || node_get(target, "use"))
         node_fail(binder->guard, use, "the file's `args` define no buffer '%s'", use->text);
     return target;
 }
 
-static struct argument *argument_for(struct binder *binder, const struct match *match,
-                                     const struct node *entry, struct launch_buffer *home)
+static struct argument *known_argument(const struct binder *binder, const struct node *entry)
+{
+    foreach_item(known, &binder->launch->arguments)
+        if ((*known)->node == entry)
+            return *known;
+    return NULL;
+}
+
+/* In `home`, or where that is NULL in a buffer of its own. */
+static struct argument *add_argument(struct binder *binder, const struct node *entry,
+                                     struct contents contents, struct launch_buffer *home, size_t offset)
 {
     ws_launch *launch = binder->launch;
 
-    foreach_item(known, &launch->arguments)
-        if ((*known)->node == entry)
-            return *known;
     if (!home) {
         home = ARENA_NEW(binder->arena, struct launch_buffer, 1);
         *vec_push(binder->arena, &launch->buffers) = home;
     }
     struct argument argument = {
-        .name = entry->key,
-        .node = entry,
-        .home = home,
-        .offset = match->member ? match->member->offset : 0,
-        .contents = entry_contents(binder->arena, match, entry,
-                                   match->member ? match->member->type : match->parameter->type)};
+        .name = entry->key, .node = entry, .home = home, .offset = offset, .contents = contents};
     size_t end = argument.offset + contents_bytes(&argument.contents);
     foreach_item(known, &launch->arguments)
         if ((*known)->home == home && (*known)->offset < end &&
@@ -211,19 +224,120 @@ static struct argument *argument_for(struct binder *binder, const struct match *
                arena_copy(binder->arena, &argument, sizeof argument);
 }
 
+static struct argument *argument_for(struct binder *binder, const struct match *match,
+                                     const struct node *entry, struct launch_buffer *home)
+{
+    const struct member *member = match->member;
+    struct argument *known = known_argument(binder, entry);
+    if (known)
+        return known;
+
+    struct contents contents =
+        entry_contents(binder->arena, match, entry, member ? member->type : match->parameter->type);
+    return add_argument(binder, entry, contents, home, member ? member->offset : 0);
+}
+
+static uint32_t element_of(const struct binder *binder, const struct match *match, const struct node *entry)
+{
+    const struct node *node = node_get(entry, "element");
+    return node ? (uint32_t)node_unsigned(binder->guard, node, 0, match->parameter->info.elements - 1) : 0;
+}
+
+static ws_buffer *buffer_of(struct binder *binder, struct launch_buffer *home, const struct node *entry)
+{
+    if (!home->buffer)
+        home->buffer = ws_buffer_create(NULL, home->size, binder->guard->error);
+    check(binder, entry, home->buffer);
+    return home->buffer;
+}
+
+static void require_unbound(const struct binder *binder, const struct match *match, const struct node *entry)
+{
+    if (binder->step->dispatch->bindings[match->parameter->object + element_of(binder, match, entry)].bound)
+        node_fail(binder->guard, entry, "'%s' sets what an earlier entry has set", entry->key);
+}
+
+static void set_sampler(struct binder *binder, const struct match *match, const struct node *entry,
+                        const struct node *settings)
+{
+    ws_sampler sampler = entry_sampler(binder->guard, settings, settings == entry);
+    check(binder, entry,
+          ws_dispatch_set_sampler(binder->step->dispatch, match->index, element_of(binder, match, entry),
+                                  &sampler, binder->guard->error));
+}
+
+static struct argument *add_image(struct binder *binder, const struct match *match, const struct node *entry,
+                                  const ws_image *image)
+{
+    struct image_view view;
+    size_t offset, size;
+
+    check(binder, entry,
+          image_view_create(&view, binder->interface->module, match->parameter, image, &offset, &size,
+                            binder->guard->error));
+    return add_argument(binder, entry, entry_image_contents(binder->arena, entry, &view), NULL, 0);
+}
+
+/* An image that an earlier kernel has used keeps the format and size that it had there. */
+static void bind_image(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    const struct node *definition = defining_entry(binder, entry, true),
+                      *sampler = node_get(entry, "sampler");
+    struct argument *argument = known_argument(binder, definition);
+    const struct image_view *earlier = argument ? argument_image(binder->launch, argument) : NULL;
+
+    if (argument && !earlier)
+        node_fail(binder->guard, entry, "'%s' is a buffer, and the kernel needs an image here",
+                  definition->key);
+    ws_image image =
+        earlier ? image_of_view(binder->arena, earlier) : entry_image(binder->arena, match, definition);
+    argument = argument ? argument : add_image(binder, match, definition, &image);
+    require_unbound(binder, match, entry);
+    check(binder, entry,
+          ws_dispatch_set_image(binder->step->dispatch, match->index, element_of(binder, match, entry),
+                                buffer_of(binder, argument->home, entry), &image, binder->guard->error));
+    if (sampler && match->parameter->type->kind != TYPE_SAMPLED_IMAGE &&
+        binder->step->node == binder->launch->root)
+        node_fail(binder->guard, sampler,
+                  "'%s' is not combined with a sampler; a sampler has an entry of its own", entry->key);
+    set_sampler(binder, match, entry, sampler ? sampler : node_get(definition, "sampler"));
+}
+
+static void bind_sampler(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    require_unbound(binder, match, entry);
+    set_sampler(binder, match, entry, entry);
+}
+
+static bool bind_null_pointer(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    const struct node *null = node_get(entry, "null_pointer");
+    if (!null)
+        return false;
+
+    node_check_keys(binder->guard, entry, (const char *const[]){"null_pointer", SELECTOR_KEYS, NULL});
+    if (!node_bool(binder->guard, null))
+        node_fail(binder->guard, null, "null_pointer can only be true; for a buffer, leave it out");
+    require_unbound(binder, match, entry);
+    check(binder, entry,
+          ws_dispatch_set_buffer(binder->step->dispatch, match->index, element_of(binder, match, entry), NULL,
+                                 0, 0, binder->guard->error));
+    return true;
+}
+
 static void add_buffer(struct binder *binder, const struct match *match, const struct node *entry)
 {
-    const struct node *element_node = node_get(entry, "element");
-    uint32_t element = element_node ? (uint32_t)node_unsigned(binder->guard, element_node, 0,
-                                                              match->parameter->info.elements - 1)
-                                    : 0;
+    if (bind_null_pointer(binder, match, entry))
+        return;
+    uint32_t element = element_of(binder, match, entry);
     const struct buffer_binding *earlier = find_binding(binder, match->index, element);
 
     if (earlier && !(earlier->by_member && match->member))
         node_fail(binder->guard, entry, "'%s' is the same buffer as '%s' on line %u", entry->key,
                   earlier->node->key, earlier->node->line);
     struct launch_buffer *home =
-        argument_for(binder, match, defining_entry(binder, entry), earlier ? earlier->home : NULL)->home;
+        argument_for(binder, match, defining_entry(binder, entry, false), earlier ? earlier->home : NULL)
+            ->home;
     if (!earlier)
         *vec_push(binder->arena, &binder->bindings) =
             (struct buffer_binding){match->index, element, home, entry, match->member};
@@ -247,9 +361,10 @@ static void bind_entry(struct binder *binder, const struct node *entry)
                                     entry_local_bytes(binder->arena, &match, entry), binder->guard->error));
     else if (parameter->info.kind == WS_PARAMETER_BUFFER)
         add_buffer(binder, &match, entry);
+    else if (parameter->info.kind == WS_PARAMETER_IMAGE)
+        bind_image(binder, &match, entry);
     else
-        guard_fail(binder->guard, WS_UNIMPLEMENTED, "%s:%u: images and samplers are not implemented",
-                   entry->file, entry->line);
+        bind_sampler(binder, &match, entry);
 }
 
 static bool is_member_given(const struct binder *binder, const struct launch_buffer *home,
@@ -279,15 +394,38 @@ static void complete_members(struct binder *binder, const struct buffer_binding 
     }
 }
 
+/* An entry that uses another's buffer may take only a range of it. */
 static void attach(struct binder *binder, size_t parameter, const struct buffer_binding *binding)
 {
     struct launch_buffer *home = binding->home;
+    const struct node *start = node_get(binding->node, "byte_offset"),
+                      *bytes = node_get(binding->node, "bytes");
+    size_t offset = start ? node_unsigned(binder->guard, start, 0, home->size) : 0;
+    size_t size = bytes ? node_unsigned(binder->guard, bytes, 0, home->size - offset) : home->size - offset;
 
-    if (!home->buffer)
-        home->buffer = ws_buffer_create(NULL, home->size, binder->guard->error);
     check(binder, binding->node,
-          home->buffer && ws_dispatch_set_buffer(binder->step->dispatch, parameter, binding->element,
-                                                 home->buffer, 0, home->size, binder->guard->error));
+          ws_dispatch_set_buffer(binder->step->dispatch, parameter, binding->element,
+                                 buffer_of(binder, home, binding->node), offset, size, binder->guard->error));
+}
+
+/* An entry with a `slot` is no parameter's. The kernel reaches it through a device address. */
+static void map_slot(struct binder *binder, const struct node *entry)
+{
+    struct argument *argument = known_argument(binder, entry);
+    struct contents contents = {0};
+
+    node_check_keys(binder->guard, entry, (const char *const[]){CONTENTS_KEYS, "slot", NULL});
+    uint32_t slot = (uint32_t)node_unsigned(binder->guard, node_get(entry, "slot"), 0, UINT32_MAX);
+    if (!argument) {
+        contents_parse(binder->arena, entry, &contents);
+        argument = add_argument(binder, entry, contents, NULL, 0);
+    }
+    for (size_t i = 0; i < binder->step->dispatch->mapped_count; i++)
+        if (binder->step->dispatch->mapped[i].slot == slot)
+            node_fail(binder->guard, entry, "an earlier entry has slot %u", slot);
+    check(binder, entry,
+          ws_dispatch_map(binder->step->dispatch, slot, buffer_of(binder, argument->home, entry), 0,
+                          argument->home->size, binder->guard->error));
 }
 
 /* GLSL may declare one binding as several blocks. HLSL's registers t0 and u0 only look like that. */
@@ -346,12 +484,30 @@ static _Noreturn void fail_missing(struct binder *binder, const struct parameter
               info->offset);
 }
 
+/* clspv gives a __local pointer an array of length 1, which a constant without a name is meant to replace. */
+static bool is_unsized_local(const struct program *interface, const struct parameter *local)
+{
+    if (local->info.kind != WS_PARAMETER_LOCAL || local->info.spec_id < 0 || local->type->count > 1)
+        return false;
+    for (size_t i = 0; i < interface->lowering.constant_count; i++)
+        if ((int64_t)interface->lowering.constants[i].id == local->info.spec_id)
+            return false;
+    foreach_item(other, &interface->parameters)
+        if (other->info.kind == WS_PARAMETER_CONSTANT && other->info.spec_id == local->info.spec_id &&
+            *other->info.name)
+            return false;
+    const int32_t *ids = interface->local_spec_id;
+    return ids[0] != local->info.spec_id && ids[1] != local->info.spec_id && ids[2] != local->info.spec_id;
+}
+
 static void supply_the_rest(struct binder *binder)
 {
     const ws_dispatch *dispatch = binder->step->dispatch;
 
     for (size_t i = 0; i < binder->interface->parameters.count; i++) {
         const struct parameter *parameter = &binder->interface->parameters.items[i];
+        if (parameter->info.used && is_unsized_local(binder->interface, parameter))
+            fail_missing(binder, parameter);
         if (!parameter->info.used || dispatch_supplies(dispatch, i) || attach_as_alias(binder, i))
             continue;
         if (parameter->info.kind != WS_PARAMETER_VALUE || parameter->info.position >= 0 ||
@@ -372,6 +528,8 @@ void launch_bind_arguments(ws_launch *launch, struct launch_step *step)
     step->dispatch = ws_dispatch_create(step->kernel, binder.guard->error);
     check(&binder, step->node, step->dispatch);
 
+    foreach_item(entry, &binder.slots)
+        map_slot(&binder, *entry);
     foreach_item(entry, &binder.entries)
         bind_entry(&binder, *entry);
     foreach_item(binding, &binder.bindings) {

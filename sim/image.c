@@ -117,6 +117,7 @@ static uint64_t pointer_to_texel(const struct lane *lane, const struct texel_pla
         !lane->wave->machine->program->module->is_opencl && !(lane->inst->detail.variant & USE_READ);
     struct finding *finding = note_fault(lane, is_defined ? FINDING_ADVICE : FINDING_OUT_OF_BOUNDS);
     if (finding) {
+        finding->harmless_under = ROBUST_IMAGES;
         text_texel_place(&finding->message, lane->view, place);
         text_printf(&finding->message, ", but it has ");
         text_image_extent(&finding->message, lane->view);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <spirv/unified1/spirv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -58,6 +59,9 @@ static const struct {
     {"r64i", "r64_sint"},
 };
 
+static const char *const numeric_names[] = {"unorm",  "snorm",  "uscaled", "sscaled", "srgb",
+                                            "ufloat", "sfloat", "uint",    "sint"};
+
 const char *format_of_spirv(uint32_t image_format)
 {
     return image_format - 1 < COUNT_OF(spirv_formats) ? spirv_formats[image_format - 1].vulkan : NULL;
@@ -87,13 +91,10 @@ static const char *parse_channels(const char *name, struct texel_format *format)
 
 static const char *parse_numeric(const char *name, struct texel_format *format)
 {
-    static const char *const names[] = {"unorm",  "snorm",  "uscaled", "sscaled", "srgb",
-                                        "ufloat", "sfloat", "uint",    "sint"};
-
-    for (unsigned i = 0; i < COUNT_OF(names); i++) {
-        if (!strncasecmp(name, names[i], strlen(names[i]))) {
+    for (unsigned i = 0; i < COUNT_OF(numeric_names); i++) {
+        if (!strncasecmp(name, numeric_names[i], strlen(numeric_names[i]))) {
             format->numeric = (enum numeric_format)i;
-            return name + strlen(names[i]);
+            return name + strlen(numeric_names[i]);
         }
     }
     return NULL;
@@ -153,6 +154,19 @@ bool format_parse(const char *name, struct texel_format *format)
         if (!channel_is_valid(format, &format->channels[i]))
             return false;
     return true;
+}
+
+struct format_name format_name(const struct texel_format *format)
+{
+    struct format_name name;
+    size_t length = 0;
+
+    for (unsigned i = 0; i < format->channel_count; i++)
+        length += (size_t)snprintf(name.text + length, sizeof name.text - length, "%c%u",
+                                   format->channels[i].name, format->channels[i].bits);
+    snprintf(name.text + length, sizeof name.text - length, format->packed ? "_%s_pack%u" : "_%s",
+             numeric_names[format->numeric], 8 * format->bytes);
+    return name;
 }
 
 uint64_t format_one(const struct texel_format *format)

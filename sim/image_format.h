@@ -42,6 +42,10 @@ static inline bool format_is_integer(const struct texel_format *format)
 }
 
 bool format_parse(const char *name, struct texel_format *format);
+struct format_name {
+    char text[48];
+};
+struct format_name format_name(const struct texel_format *format);
 /* The name of a SpvImageFormat. NULL for Unknown. */
 const char *format_of_spirv(uint32_t image_format);
 /* As a SpvImageChannelOrder and a SpvImageChannelDataType, for the formats that OpenCL has. */

@@ -6,7 +6,7 @@
 static bool check_format(struct image_view *view, const struct type *type, const char *name, ws_error *error)
 {
     const char *declared_name = format_of_spirv(view->shape.format);
-    const struct type *sampled = (type->kind == TYPE_SAMPLED_IMAGE ? type->members[0].type : type)->element;
+    const struct type *sampled = image_texel_type(type);
     struct texel_format declared;
 
     if (!format_parse(name, &view->format))
@@ -17,8 +17,7 @@ static bool check_format(struct image_view *view, const struct type *type, const
     if (format_parse(declared_name, &declared) && declared.bytes != view->format.bytes)
         return error_set(error, WS_BAD_INPUT, "the kernel declares the format %s, not %s", declared_name,
                          name);
-    if (sampled && sampled->kind != TYPE_VOID &&
-        (sampled->kind == TYPE_INT) != format_is_integer(&view->format))
+    if (sampled->kind != TYPE_VOID && (sampled->kind == TYPE_INT) != format_is_integer(&view->format))
         return error_set(error, WS_BAD_INPUT, "the kernel takes texels as %s, which %s does not hold",
                          sampled->kind == TYPE_INT ? "integers" : "floats", name);
     return true;
@@ -82,7 +81,7 @@ static bool lay_out(struct image_view *view, const ws_image_level *layout, size_
 
 static bool read_swizzle(struct image_view *view, const char *swizzle, ws_error *error)
 {
-    static const char sources[] = "rgba01";
+    static const char sources[] = SWIZZLE_SOURCES;
 
     if (strlen(swizzle) != MAX_CHANNELS || strspn(swizzle, sources) != MAX_CHANNELS)
         return error_set(error, WS_BAD_INPUT, "a swizzle is four of r, g, b, a, 0 and 1, not '%s'", swizzle);
@@ -95,6 +94,8 @@ bool image_view_create(struct image_view *view, const ws_module *module, const s
                        const ws_image *image, size_t *offset, size_t *size, ws_error *error)
 {
     *view = (struct image_view){.shape = parameter_image_shape(module, parameter)};
+    if (!view->shape.dimensions)
+        return error_set(error, WS_UNIMPLEMENTED, "a descriptor of this type is not implemented");
     return check_format(view, parameter->type, image->format, error) && check_extent(view, image, error) &&
            lay_out(view, image->layout, offset, size, error) &&
            read_swizzle(view, image->swizzle ? image->swizzle : "rgba", error);
@@ -128,17 +129,12 @@ int64_t texel_offset(const struct image_view *view, const struct texel_place *pl
            ((int64_t)place->at[0] * view->samples + place->sample) * view->format.bytes;
 }
 
-static bool has_slices(const struct image_view *view)
-{
-    return view->shape.dimensions == 3 || view->shape.arrayed || view->shape.cube;
-}
-
 void text_texel_place(struct text *text, const struct image_view *view, const struct texel_place *place)
 {
     text_printf(text, "(%d", place->at[0]);
     if (view->shape.dimensions > 1)
         text_printf(text, ", %d", place->at[1]);
-    if (has_slices(view))
+    if (image_has_slices(&view->shape))
         text_printf(text, view->shape.dimensions == 3 ? ", %d" : ", layer %d", place->at[2]);
     if (place->level || view->level_count > 1)
         text_printf(text, ", level %d", place->level);
@@ -170,7 +166,7 @@ void text_image_extent(struct text *text, const struct image_view *view)
     for (unsigned axis = 0; axis < view->shape.dimensions; axis++)
         text_printf(text, axis ? " x %u" : "%u", view->extent[axis]);
     text_printf(text, " texels");
-    if (has_slices(view) && view->shape.dimensions < 3)
+    if (image_has_slices(&view->shape) && view->shape.dimensions < 3)
         text_printf(text, " in %u layers", view->extent[2]);
     if (view->level_count > 1)
         text_printf(text, ", with %u levels", view->level_count);

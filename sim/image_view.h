@@ -5,6 +5,7 @@
 #include "isa/image.h"
 #include "sim/image_format.h"
 
+#define SWIZZLE_SOURCES "rgba01"
 enum { MAX_LEVELS = 16, MAX_SAMPLES = 64, SWIZZLE_ZERO = MAX_CHANNELS, SWIZZLE_ONE };
 
 struct image_level {
