@@ -75,14 +75,14 @@ def test_addresses_in_constants_and_generic_pointers(wavestep):
         struct big { int a[100]; char c; };
         int space(int *p) { return *p + (to_global(p) ? 100 : to_local(p) ? 200 : to_private(p) ? 300 : 0); }
         kernel void k(global int *out) {
-            local int shared;
+            local struct { int a, b[2]; } shared;
             int own = 3;
             struct big zeros = {0}, copy;
             zeros.a[out[0]] = 5;
             copy = zeros;
-            shared = 2;
+            shared.a = 2;
             out[1] = *ends[out[0]] * ends[out[0] - 1][-1];
-            out[2] = space(&counter), out[3] = space(&shared), out[4] = space(&own);
+            out[2] = space(&counter), out[3] = space(&shared.a), out[4] = space(&own);
             out[5] = copy.a[1] + copy.a[99] + *(constant int *)((ulong)primes + 4);
         }"""
     got = run_on(wavestep, "k.cl", source, dict(out=numpy.ones(6, "i4")), groups=1, local=1, std="CL2.0")[
@@ -307,14 +307,14 @@ def test_clspv_reflection_names_the_arguments(wavestep):
 def skip_unless_parsed(wavestep, source):
     done = wavestep("inspect", wavestep.write("k.spvasm", source), status=None)
     if done.returncode:
-        assert done.returncode == 3 and "newer than the SPIRV-Tools" in done.stderr, done.stderr
+        assert done.returncode == 3 and "the SPIRV-Tools that" in done.stderr, done.stderr
         pytest.skip("the linked SPIRV-Tools cannot parse it")
 
 
 @pytest.mark.parametrize("rows, inner, columns, items", [(16, 16, 16, 128), (5, 3, 7, 32), (8, 20, 4, 24)])
 @pytest.mark.parametrize("scalar, dtype", [("%f32", "f4"), ("%u32", "i4")])
 def test_cooperative_matrices(wavestep, rows, inner, columns, items, scalar, dtype):
-    """The first wave works out 2 * (A B + C), with B in columns, and adds up all of C's components."""
+    """The first wave works out 2 (A B + C) - 2, with B in columns."""
     a, b, c = (
         numpy.random.default_rng(7).integers(-9, 9, shape).astype(dtype)
         for shape in ((rows, inner), (inner, columns), (rows, columns))
@@ -387,6 +387,24 @@ def with_extension(capability, extension):
     return f'OpCapability {capability}\nOpExtension "{extension}"'
 
 
+def test_integers_of_odd_widths(wavestep):
+    source = assembly(
+        """%word = OpLoad %u32 %w0
+        %small = OpUConvert %u3 %word
+        %sum = OpIAdd %u3 %small %small
+        %wide = OpSConvert %u33 %sum
+        %half = OpShiftRightLogical %u33 %wide %c1
+        %result = OpUConvert %u32 %half
+        OpStore %w0 %result""",
+        header=with_extension("ArbitraryPrecisionIntegersINTEL", "SPV_INTEL_arbitrary_precision_integers"),
+        declarations="%u3 = OpTypeInt 3 0\n%u33 = OpTypeInt 33 0",
+    )
+    skip_unless_parsed(wavestep, source)
+    # 14 is 6 in three bits, and twice that is -4.
+    got = run_on(wavestep, "k.spvasm", source, dict(data=numpy.array([14], "u4")), groups=1)["data"]
+    assert got[0] == (2**33 - 4) // 2
+
+
 REFUSED = {
     "Physical32": OPENCL_MODULE.replace("Physical64", "Physical32"),
     "OpReadClockKHR": assembly(
@@ -409,11 +427,6 @@ REFUSED = {
         header=with_extension("FunctionPointersINTEL", "SPV_INTEL_function_pointers"),
         declarations="%code = OpTypePointer CodeSectionINTEL %action\n"
         "%f = OpConstantFunctionPointerINTEL %code %main",
-    ),
-    "ArbitraryPrecisionIntegers": assembly(
-        "",
-        header=with_extension("ArbitraryPrecisionIntegersINTEL", "SPV_INTEL_arbitrary_precision_integers"),
-        declarations="%u3 = OpTypeInt 3 0\n%three = OpConstant %u3 3",
     ),
     "NotYetInventedKHR": assembly("", header="OpCapability NotYetInventedKHR"),
 }

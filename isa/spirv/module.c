@@ -114,12 +114,12 @@ void module_fail(const ws_module *module, struct guard *guard, const struct spir
     va_end(arguments);
     error->status = status;
 
-    bool indexed = inst >= module->insts.items && inst < module->insts.items + module->insts.count;
+    bool indexed = inst && inst >= module->insts.items && inst < module->insts.items + module->insts.count;
     if (inst && inst->file && strcmp(inst->file->path, module->name) != 0)
         error_prefix(error, "%s: %s:%u: ", module->name, inst->file->path, inst->line);
     else if (inst && inst->file)
         error_prefix(error, "%s:%u: ", inst->file->path, inst->line);
-    else if (inst && indexed)
+    else if (indexed)
         error_prefix(error, "%s: %s at word %td: ", module->name, spirv_opcode_name(inst->opcode).text,
                      inst->words - module->words);
     else

@@ -7,13 +7,10 @@
 
 /* In release 2023.1 the header defines this constant as external, so two C files that include it would not
  * link. Later it is static. The macro ends either declaration harmlessly, and starts a static one. */
-#define kDefaultMaxIdBound     \
-    *spirv_tools_unused(void); \
+#define kDefaultMaxIdBound                      \
+    spirv_tools_unused __attribute__((common)); \
     static const uint32_t spirv_tools_id_bound
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wunused-function"
 #include <spirv-tools/libspirv.h>
-#pragma GCC diagnostic pop
 #undef kDefaultMaxIdBound
 
 #endif

@@ -24,6 +24,9 @@ static void copy_range(struct copy *copy, const struct spirv_inst *first, const 
         if (hint || module_is_debug_info(copy->module, inst))
             continue;
         memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
+        /* llvm-spirv puts addresses, which are specialization constants, in plain composites. */
+        if (copy->module->is_opencl && inst->opcode == SpvOpConstantComposite)
+            copy->words[copy->word_count] += SpvOpSpecConstantComposite - SpvOpConstantComposite;
         copy->word_count += inst->word_count;
         copy->origins[copy->count++] = inst;
     }
@@ -103,8 +106,9 @@ static void refuse_if_beyond_validator(const ws_module *module, struct guard *gu
         if (value == SpvCapabilityFunctionPointersINTEL ||
             value == SpvCapabilityArbitraryPrecisionIntegersINTEL || value == SpvCapabilityVectorAnyINTEL ||
             value == SpvCapabilityVariableLengthArrayINTEL || value == SpvCapabilityAsmINTEL)
-            module_fail(module, guard, NULL, WS_UNIMPLEMENTED, "capability %s is not implemented",
-                        spirv_enum_name("Capability", value).text);
+            module_fail(module, guard, NULL, WS_UNIMPLEMENTED,
+                        "capability %s is beyond the SPIRV-Tools that wavestep was built with (%s)",
+                        spirv_enum_name("Capability", value).text, spvSoftwareVersionString());
     }
 }
 

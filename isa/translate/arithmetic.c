@@ -160,7 +160,9 @@ static void apply_rule(struct translator *t, const struct rule *rule)
     struct ir *ir = t->ir;
     struct value *result = new_value(t, result_type(t));
     bool is_signed = rule->flags & SIGNED, swapped = rule->flags & SWAPPED;
-    enum opcode op = rounded_opcode(t, rule->op);
+    /* A cooperative matrix of integers can be scaled too. */
+    bool scales_integers = rule->op == OP_fmul && type_scalar(result->type)->kind == TYPE_INT;
+    enum opcode op = scales_integers ? OP_imul : rounded_opcode(t, rule->op);
     bool is_shift = rule->op == OP_shl || rule->op == OP_shr || rule->op == OP_sar;
 
     for (uint32_t i = 0; i < result->type->scalars; i++) {
@@ -186,6 +188,8 @@ static void translate_extended_result(struct translator *t)
     uint32_t count = type->scalars, bits = type_scalar(type)->bits;
     bool is_signed = opcode == SpvOpSMulExtended;
 
+    if (!is_power_of_two(bits))
+        unimplemented(t, "%s on %u bits", spirv_opcode_name(opcode).text, bits);
     if (result->type->scalars != 2 * count)
         invalid(t, "the result must be a struct of two of the operands' type");
     for (uint32_t i = 0; i < count; i++) {

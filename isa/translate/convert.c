@@ -7,7 +7,9 @@ struct value *bitcast_value(struct translator *t, const struct value *value, con
     struct value *result = new_value(t, type);
     unsigned from = type_scalar(value->type)->bits, to = type_scalar(type)->bits;
 
-    if (from < 8 || to < 8 || (uint64_t)from * value->type->scalars != (uint64_t)to * type->scalars)
+    if (from && to && (!is_power_of_two(from) || !is_power_of_two(to)))
+        unimplemented(t, "a bitcast from %u bits to %u", from, to);
+    if (!from || !to || (uint64_t)from * value->type->scalars != (uint64_t)to * type->scalars)
         invalid(t, "a bitcast needs types of the same size");
     for (uint32_t i = 0; i < type->scalars; i++) {
         if (from == 32 && to == 64) {

@@ -70,6 +70,8 @@ static struct ir_inst *mean_up(struct translator *t, struct component in)
 
 static struct ir_inst *high_product(struct translator *t, struct component in)
 {
+    if (!is_power_of_two(in.type->bits))
+        unimplemented(t, "the high half of a product on %u bits", in.type->bits);
     if (in.type->bits < in.a->bits)
         return ir_binary_imm(t->ir, OP_shr, ir_binary(t->ir, OP_imul, in.a, in.b), in.type->bits);
     return ir_binary(t->ir, by_sign(in, OP_smulhi, OP_umulhi), in.a, in.b);

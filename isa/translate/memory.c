@@ -76,8 +76,11 @@ static void load_scalar(struct translator *t, const struct type *scalar, uint64_
 {
     struct transfer *transfer = context;
     struct ir_inst *loaded = emit_access(t, transfer->address, offset, (unsigned)scalar->size, NULL);
-    transfer->value->parts[transfer->next++] =
-        scalar->kind == TYPE_BOOL ? ir_binary_imm(t->ir, OP_ine, loaded, 0) : loaded;
+    if (scalar->kind == TYPE_BOOL)
+        loaded = ir_binary_imm(t->ir, OP_ine, loaded, 0);
+    else if (scalar->bits < 8 * scalar->size)
+        loaded = narrow(t, scalar, loaded);
+    transfer->value->parts[transfer->next++] = loaded;
     transfer->address.flags |= INST_CONTINUES;
 }
 

@@ -28,7 +28,7 @@ static void make_number(const struct translator *t, struct type *type, enum type
     uint32_t bits = word(t, 2);
     bool encoded = kind == TYPE_FLOAT && t->inst->word_count > 3;
 
-    if (encoded || !is_power_of_two(bits) || bits > 64 || bits < (kind == TYPE_FLOAT ? 16 : 8)) {
+    if (encoded || !bits || bits > 64 || (kind == TYPE_FLOAT && (bits < 16 || !is_power_of_two(bits)))) {
         type->unsupported =
             arena_printf(t->arena, "%s of %u bits%s", spirv_opcode_name(t->inst->opcode).text, bits,
                          !encoded     ? ""
@@ -36,7 +36,7 @@ static void make_number(const struct translator *t, struct type *type, enum type
                                       : " with an encoding (bfloat16)");
         bits = 32;
     }
-    make_scalar(type, kind, bits, bits / 8);
+    make_scalar(type, kind, bits, bits > 32 ? 8 : bits > 16 ? 4 : bits > 8 ? 2 : 1);
     type->is_signed = kind == TYPE_INT && word(t, 3);
 }
 

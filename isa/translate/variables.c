@@ -150,7 +150,9 @@ static uint32_t add_local(struct translator *t, struct object object)
     object.overlaid =
         module_decoration(t->module, type_scalar(object.type)->id, NO_MEMBER, SpvDecorationBlock);
     object.zeroed = module_definition(t->module, word(t, 4), SpvOpConstantNull);
-    if (word(t, 4) && !object.zeroed && !module_definition(t->module, word(t, 4), SpvOpUndef))
+    /* OpenCL C has no such initializers; what llvm-spirv writes there is made of OpUndef. */
+    if (word(t, 4) && !t->module->is_opencl && !object.zeroed &&
+        !module_definition(t->module, word(t, 4), SpvOpUndef))
         unimplemented(t, "a Workgroup variable with an initializer other than OpConstantNull");
     if (object.type->kind == TYPE_ARRAY && object.type->length_spec_id >= 0) {
         struct parameter *parameter =
