@@ -35,8 +35,9 @@ const char *ws_opencl_feature(size_t index);
  * "global_bytes", "arguments": [{"name", "type", "qualifiers", "space", "access", "shape"}]}. The byte
  * counts are those of its own variables. */
 char *ws_opencl_declaration(const ws_kernel *kernel);
-/* In bytes, of the specialization constant with that SpecId; 0 where there is none. */
-size_t ws_opencl_constant_size(const ws_module *module, uint32_t id);
+/* Makes `value` the default of a specialization constant, in place, so that it outlasts linking. Returns
+ * the constant's size in bytes, or 0 where there is none. Nothing changes unless that is `value_size`. */
+size_t ws_opencl_specialize(void *spirv, size_t size, uint32_t id, const void *value, size_t value_size);
 
 /* Saves the dispatch, with its buffers as they are now, as the launch file "NUMBER-name.yaml" in
  * `directory`, numbered after those that are there. Returns that file's path. */

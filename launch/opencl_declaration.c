@@ -126,14 +126,36 @@ char *ws_opencl_declaration(const ws_kernel *kernel)
                                variable_bytes(interface, SPACE_GLOBAL), "arguments", arguments));
 }
 
-size_t ws_opencl_constant_size(const ws_module *module, uint32_t id)
+static void set_default(uint32_t *words, const struct spirv_inst *inst, const void *value, size_t size)
 {
+    enum { LITERAL = 3 };
+
+    if (inst->opcode != SpvOpSpecConstant) {
+        words[0] += (*(const uint8_t *)value ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse) - inst->opcode;
+    } else if (LITERAL + divide_up(size, sizeof *words) <= inst->word_count) {
+        words[LITERAL] = 0;
+        memcpy(words + LITERAL, value, size);
+    }
+}
+
+size_t ws_opencl_specialize(void *spirv, size_t size, uint32_t id, const void *value, size_t value_size)
+{
+    ws_module *module = ws_module_from_spirv(spirv, size, "", &(ws_error){0});
+    size_t declared_size = 0;
+
+    if (!module)
+        return 0;
     foreach_item(inst, &module->insts) {
         const struct decoration *decoration =
             module_decoration(module, spirv_result_id(inst), NO_MEMBER, SpvDecorationSpecId);
         const struct spirv_inst *type = module_definition(module, spirv_result_type(inst), SpvOpNop);
-        if (decoration && type && spirv_word(decoration->inst, decoration->first_operand) == id)
-            return type->opcode == SpvOpTypeBool ? 1 : spirv_word(type, 2) / 8;
+        if (!decoration || !type || spirv_word(decoration->inst, decoration->first_operand) != id)
+            continue;
+        declared_size = type->opcode == SpvOpTypeBool ? 1 : spirv_word(type, 2) / 8;
+        if (declared_size == value_size && value_size)
+            set_default(module->words + (inst->words - module->words), inst, value, value_size);
     }
-    return 0;
+    memcpy(spirv, module->words, size);
+    ws_module_free(module);
+    return declared_size;
 }

@@ -13,3 +13,10 @@ $(BUILD)/libwavestep-opencl.so: $(OPENCL_OBJECTS) $(DRIVER_COMMON_OBJECTS) $(BUI
 		drivers/opencl/exports.map
 	$(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-Bsymbolic,-z,nodelete,--version-script=drivers/opencl/exports.map \
 		$(filter-out %.map,$^) $(LIBS) -o $@
+
+OPENCL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/opencl/*.c))
+
+unit-tests: $(OPENCL_TESTS)
+
+$(OPENCL_TESTS): $(BUILD)/%: $(BUILD)/%.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lOpenCL $(shell $(PKG_CONFIG) --libs cmocka) -pthread -o $@

@@ -1,6 +1,7 @@
 #include "drivers/common/session.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -281,10 +282,9 @@ bool session_run(const struct session_request *request, uint64_t *nanoseconds)
     }
     bool finished = sift_findings(report, selected);
     journal_dispatch(request->name, report, strcmp(mode, "fast") != 0);
-    /* Rounded up, so that no timed kernel takes no time. */
     double cycles = json_number_value(json_object_get(report, "cycles"));
-    if (nanoseconds && !strcmp(mode, "timed"))
-        *nanoseconds = (uint64_t)(cycles * 1000 / state.session.clock_mhz) + 1;
+    if (nanoseconds)
+        *nanoseconds = (uint64_t)ceil(cycles * 1000 / state.session.clock_mhz);
     json_decref(report);
     return finished;
 }

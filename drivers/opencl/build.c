@@ -50,10 +50,10 @@ static bool compile(cl_program program, ws_file *files, size_t count, const char
     bool compiled;
 
     program_set_code(program, CL_PROGRAM_BINARY_TYPE_NONE, NULL, 0, &error);
-    program->constants = program->requested;
     files[0] = (ws_file){program->name, program->input, program->input_size};
     if (program->origin == FROM_IL) {
-        build = (ws_build){copy_of(program->input, program->input_size), program->input_size, NULL};
+        const void *il = program->specialized ? program->specialized : program->input;
+        build = (ws_build){copy_of(il, program->input_size), program->input_size, NULL};
         compiled = build.bytes || error_out_of_memory(&error);
     } else {
         compiled = ws_opencl_compile(files, count, flags, cache_directory(), &build, &error);
@@ -185,7 +185,7 @@ static bool link_work(const struct attempt *attempt, const struct build_options 
 }
 
 /* Copies the input's code, since another thread may build it again meanwhile. */
-static cl_int take_input(cl_program input, ws_file *file, struct constants *constants)
+static cl_int take_input(cl_program input, ws_file *file)
 {
     if (!object_is(input, KIND_PROGRAM))
         return CL_INVALID_PROGRAM;
@@ -196,9 +196,6 @@ static cl_int take_input(cl_program input, ws_file *file, struct constants *cons
         *file = (ws_file){input->name, copy_of(input->code, input->code_size), input->code_size};
     if (!status && !file->bytes)
         status = CL_OUT_OF_HOST_MEMORY;
-    for (size_t i = 0; !status && i < input->constants.count; i++)
-        if (!constants_set(constants, input->constants.items[i]))
-            status = CL_OUT_OF_RESOURCES;
     pthread_mutex_unlock(&input->lock);
     return status;
 }
@@ -211,16 +208,14 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
                     : !count || !inputs               ? CL_INVALID_VALUE
                                                       : check_call(device_count, devices, notify, user_data);
     ws_file *files = status ? NULL : calloc(count, sizeof *files);
-    struct constants constants = {0};
     if (!files)
         return refuse(status ? status : CL_OUT_OF_HOST_MEMORY, errcode_ret);
 
     for (cl_uint i = 0; !status && i < count; i++)
-        status = take_input(inputs[i], &files[i], &constants);
+        status = take_input(inputs[i], &files[i]);
     cl_program program = status ? NULL : program_create(context, files->bytes, files->size, ".spv");
     if (program) {
         program->origin = FROM_LINK;
-        program->constants = constants;
         status =
             make_attempt(&(struct attempt){program, options, notify, user_data, CL_INVALID_LINKER_OPTIONS,
                                            CL_LINK_PROGRAM_FAILURE, link_work, files, count});

@@ -271,13 +271,6 @@ ws_sampler sampler_description(cl_sampler sampler);
 
 /* program.c */
 
-enum { MAX_CONSTANTS = 256 };
-
-struct constants {
-    ws_constant items[MAX_CONSTANTS];
-    size_t count;
-};
-
 /* A kernel of a built program, which all cl_kernel objects of that name share. */
 struct program_entry {
     const char *name;
@@ -293,8 +286,8 @@ struct _cl_program {
     size_t input_size;
     atomic_uint kernel_count;
 
-    pthread_mutex_t lock;                  /* over the rest */
-    struct constants requested, constants; /* for the next build, and of this one */
+    pthread_mutex_t lock; /* over the rest */
+    void *specialized;    /* the IL for the next build, once a constant has been set */
     cl_build_status status;
     char *options;
     bool has_argument_info; /* it is always there, but a program must ask for it as on other devices */
@@ -312,7 +305,6 @@ cl_program program_create(cl_context context, const void *bytes, size_t size, co
 /* Takes over `code`, or drops the program's where that is NULL. An executable is loaded as well. */
 bool program_set_code(cl_program program, cl_program_binary_type type, void *code, size_t size,
                       ws_error *error);
-bool constants_set(struct constants *constants, ws_constant constant);
 /* With a NUL after it, for the caller to free. */
 void *copy_of(const void *bytes, size_t size);
 

@@ -31,8 +31,7 @@ const char *argument_text(cl_kernel kernel, cl_uint index, const char *key)
 static bool prepare_entry(cl_program program, struct program_entry *entry, ws_error *error)
 {
     if (!entry->kernel)
-        entry->kernel = ws_kernel_create(program->module, entry->name, program->constants.items,
-                                         program->constants.count, error);
+        entry->kernel = ws_kernel_create(program->module, entry->name, NULL, 0, error);
     if (!entry->kernel)
         return false;
     char *json = entry->declaration ? NULL : ws_opencl_declaration(entry->kernel);

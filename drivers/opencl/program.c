@@ -4,12 +4,11 @@
 #include "base/error.h"
 #include "drivers/opencl/driver.h"
 
-/* A program binary is this, its specialization constants, and its code. */
+/* A program binary is this, and then its code. */
 struct binary_header {
     char signature[16];
     char name[32];
-    uint32_t type, constant_count;
-    uint64_t code_size;
+    uint64_t type, code_size;
 };
 static const char binary_signature[16] = "wavestep-cl-1";
 
@@ -64,6 +63,7 @@ static void destroy(void *object)
     unload(program);
     free(program->code);
     free(program->input);
+    free(program->specialized);
     free(program->options);
     text_free(&program->log);
     pthread_mutex_destroy(&program->lock);
@@ -148,20 +148,16 @@ static cl_int read_binary(cl_program program, const unsigned char *binary, size_
 
     if (size >= sizeof header && !memcmp(binary, binary_signature, sizeof binary_signature)) {
         memcpy(&header, binary, sizeof header);
-        size_t constant_bytes = header.constant_count * sizeof(ws_constant), rest = size - sizeof header;
-        if (header.constant_count > MAX_CONSTANTS || constant_bytes > rest ||
-            header.code_size != rest - constant_bytes || !is_power_of_two(header.type) ||
+        if (header.code_size != size - sizeof header || !is_power_of_two(header.type) ||
             header.type > CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
             return CL_INVALID_BINARY;
-        memcpy(program->constants.items, binary + sizeof header, constant_bytes);
-        program->constants.count = header.constant_count;
         memcpy(program->name, header.name, sizeof program->name - 1);
     }
     void *code = copy_of(binary + size - header.code_size, header.code_size);
     if (!code)
         return CL_OUT_OF_HOST_MEMORY;
     program->origin = FROM_BINARY;
-    if (program_set_code(program, header.type, code, header.code_size, &error))
+    if (program_set_code(program, (cl_program_binary_type)header.type, code, header.code_size, &error))
         return CL_SUCCESS;
     session_say(error.status, "clCreateProgramWithBinary: %s", error.message);
     return CL_INVALID_BINARY;
@@ -187,57 +183,29 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     return conclude(program, status, errcode_ret);
 }
 
-bool constants_set(struct constants *constants, ws_constant constant)
-{
-    size_t index = 0;
-
-    while (index < constants->count && constants->items[index].id != constant.id)
-        index++;
-    if (index == MAX_CONSTANTS)
-        return false;
-    constants->items[index].id = constant.id;
-    constants->items[index].bits = constant.bits;
-    constants->count = MAX(constants->count, index + 1);
-    return true;
-}
-
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size, const void *value)
 {
-    ws_constant constant = {.id = id};
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
 
     if (!object_is(program, KIND_PROGRAM) || program->origin != FROM_IL)
         return CL_INVALID_PROGRAM;
-    ws_module *module =
-        ws_module_from_spirv(program->input, program->input_size, program->name, &(ws_error){0});
-    if (!module)
-        return CL_OUT_OF_HOST_MEMORY;
-    size_t declared_size = ws_opencl_constant_size(module, id);
-    ws_module_free(module);
-    if (!declared_size)
-        return CL_INVALID_SPEC_ID;
-    if (!value || size != declared_size || size > sizeof constant.bits)
+    if (!value)
         return CL_INVALID_VALUE;
-
-    memcpy(&constant.bits, value, size);
     pthread_mutex_lock(&program->lock);
-    bool set = constants_set(&program->requested, constant);
+    if (!program->specialized)
+        program->specialized = copy_of(program->input, program->input_size);
+    if (program->specialized) {
+        size_t declared = ws_opencl_specialize(program->specialized, program->input_size, id, value, size);
+        status = !declared ? CL_INVALID_SPEC_ID : declared != size ? CL_INVALID_VALUE : CL_SUCCESS;
+    }
     pthread_mutex_unlock(&program->lock);
-    return set ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
-}
-
-static size_t binary_size(cl_program program)
-{
-    return program->code ? sizeof(struct binary_header) + program->constants.count * sizeof(ws_constant) +
-                               program->code_size
-                         : 0;
+    return status;
 }
 
 /* The value holds a pointer to the place for the binary, and stays as it is. */
 static cl_int reply_binary(struct reply reply, cl_program program)
 {
-    struct binary_header header = {.type = program->binary_type,
-                                   .constant_count = (uint32_t)program->constants.count,
-                                   .code_size = program->code_size};
+    struct binary_header header = {.type = program->binary_type, .code_size = program->code_size};
     unsigned char *place = NULL;
 
     if (reply.value && reply.capacity >= sizeof place)
@@ -245,9 +213,7 @@ static cl_int reply_binary(struct reply reply, cl_program program)
     if (place && program->code) {
         memcpy(header.signature, binary_signature, sizeof header.signature);
         memcpy(header.name, program->name, sizeof header.name);
-        void *next = mempcpy(place, &header, sizeof header);
-        next = mempcpy(next, program->constants.items, program->constants.count * sizeof(ws_constant));
-        memcpy(next, program->code, program->code_size);
+        memcpy(mempcpy(place, &header, sizeof header), program->code, program->code_size);
     }
     return REPLY(reply, unsigned char *, place);
 }
@@ -273,7 +239,8 @@ static cl_int reply_about_program(struct reply reply, cl_program program, cl_pro
     case CL_PROGRAM_SOURCE: return reply_text(reply, program->origin == FROM_SOURCE ? program->input : "");
     case CL_PROGRAM_IL:
         return reply_bytes(reply, program->input, program->origin == FROM_IL ? program->input_size : 0);
-    case CL_PROGRAM_BINARY_SIZES: return REPLY(reply, size_t, binary_size(program));
+    case CL_PROGRAM_BINARY_SIZES:
+        return REPLY(reply, size_t, program->code ? sizeof(struct binary_header) + program->code_size : 0);
     case CL_PROGRAM_BINARIES: return reply_binary(reply, program);
     case CL_PROGRAM_NUM_KERNELS:
         return program->module ? REPLY(reply, size_t, program->entry_count) : CL_INVALID_PROGRAM_EXECUTABLE;

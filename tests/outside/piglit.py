@@ -75,7 +75,11 @@ def main() -> int:
                 print(f"{verdict}: {name}", *remarks, sep="\n    ", flush=True)
             if verdict not in ("pass", "skip") and arguments.verbose:
                 print(output)
-            if verdict not in ("pass", "skip") if required is None else verdict != "pass" and name in required:
+            if (
+                verdict not in ("pass", "skip")
+                if required is None
+                else verdict != "pass" and name in required
+            ):
                 failed.append(name)
         print(f"{group}: {dict(counts)} of {sum(counts.values())}", flush=True)
     print(f"{len(failed)} {'required ' if required else ''}tests failed")

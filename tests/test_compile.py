@@ -1,0 +1,68 @@
+"""Source files on their way through the compilers."""
+
+import pytest
+
+SOURCES = {
+    "k.cl": '#include "sub/n.h"\n// é\nkernel void k(global int *out)\n{\n    out[INDEX] = N;\n}\n',
+    "k.comp": (
+        '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "sub/n.h"\n'
+        "layout(binding = 0) buffer B { int out_[]; };\nvoid main() { out_[INDEX] = N; }\n"
+    ),
+}
+ENCODINGS = {
+    "mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+}
+
+
+def write_kernel(wavestep, name, encode, index):
+    (wavestep.directory / "sub").mkdir(exist_ok=True)
+    (wavestep.directory / "sub/n.h").write_bytes(encode("#define N \\\n 42\n"))
+    (wavestep.directory / name).write_bytes(encode(SOURCES[name]))
+    selector = "arg" if name == "k.cl" else "binding"
+    arguments = {"out": {selector: 0, "count": 1}}
+    wavestep.launch(name, defines={"INDEX": index}, groups=1, local=1, args=arguments, expect={"out": [42]})
+    return "launch.yaml"
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("name", SOURCES)
+def test_encodings_compile_like_clean_text(wavestep, name, encoding):
+    assert wavestep.json("run", write_kernel(wavestep, name, ENCODINGS[encoding], 0))["ok"]
+    launch = write_kernel(wavestep, name, ENCODINGS[encoding], 1)
+    finding = wavestep.json("run", launch, status=1)["findings"][0]
+    assert (finding["file"], finding["line"], finding["source"]) == (name, 5, SOURCES[name].splitlines()[4])
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_errors_name_the_original_file(wavestep, name):
+    launch = write_kernel(wavestep, name, ENCODINGS["utf-16"], "nowhere")
+    complaint = wavestep("run", launch, status=2).stderr
+    assert f"{wavestep.directory / name}:5" in complaint and "mirror" not in complaint
+
+
+@pytest.mark.parametrize("standard", ["CL1.2", "CL3.0"])
+def test_extensions_work_in_plain_files(wavestep, standard):
+    source = """
+        #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        #if defined cl_intel_subgroups || !defined cl_khr_subgroup_shuffle || !defined cl_khr_fp64
+        #error the macros must tell what the simulator has
+        #endif
+        kernel void k(global long *out) {
+            uint lane = get_sub_group_local_id();
+            atom_add(out, sub_group_shuffle_xor(lane, 1u) * lane);
+            atom_add(out + 1, sub_group_rotate(lane, 1) * lane);
+            atom_add(out + 2, sub_group_ballot(lane < 3).x + sub_group_reduce_add(1));
+            atom_add(out + 3, (long)((double)((half)lane * 0.5h) * 2.0));
+        }
+    """
+    lanes = range(32)
+    expected = [
+        sum((i ^ 1) * i for i in lanes),
+        sum((i + 1) % 32 * i for i in lanes),
+        32 * (7 + 32),
+        sum(lanes),
+    ]
+    launch = wavestep.launch("k.cl", source, std=standard, groups=1, local=32, args={"out": {"count": 4}})
+    assert list(wavestep.output(launch, "out")) == expected
