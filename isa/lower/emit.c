@@ -128,7 +128,8 @@ static bool falls_through(const struct emitter *emitter, const struct ir_block *
     struct ir_block *target = destination(emitter, block->successors[0]), *next = block->next;
     while (next && emitter->forwards[next->position])
         next = next->next;
-    return block->last->op == OP_jump && target == next && target->awaited_from == NOT_AWAITED;
+    return emitter->ir->program->lowering.optimize && block->last->op == OP_jump && target == next &&
+           target->awaited_from == NOT_AWAITED;
 }
 
 static void emit_block(struct emitter *emitter, struct ir_block *block)
@@ -155,7 +156,9 @@ void emit_code(struct ir *ir)
 {
     struct emitter emitter = {.ir = ir, .forwards = ARENA_NEW(ir->arena, struct ir_block *, ir->block_count)};
 
-    find_forwards(&emitter);
+    /* The debugger stops at jumps: they are all that there is of `break;` or `return;`. */
+    if (ir->program->lowering.optimize)
+        find_forwards(&emitter);
     foreach_block(block, ir) {
         block->pc = ir->program->code.count;
         emit_block(&emitter, block);

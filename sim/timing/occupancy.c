@@ -143,13 +143,15 @@ const char *target_placement(const struct target *target)
     return target->cus_per_unit > 1 ? "wgp" : "cu";
 }
 
-/* A dynamic wave is admitted with one block, as long as one wave of the SIMD can still grow to its peak. */
-static uint32_t waves_by_vgprs(const struct target *target, uint32_t vgprs)
+/* A dynamic wave is admitted with what it holds at rest, as long as one wave of the SIMD can still grow to
+ * its peak. */
+static uint32_t waves_by_vgprs(const struct target *target, uint32_t vgprs, uint32_t resting_vgprs)
 {
     uint32_t allotted = (uint32_t)round_up(MAX(vgprs, 1), target->vgpr_granule);
+    uint32_t resting = MIN((uint32_t)round_up(MAX(resting_vgprs, 1), target->vgpr_granule), allotted);
 
     if (target->dynamic_vgprs && allotted <= target->file_vgprs)
-        return 1 + (target->file_vgprs - allotted) / target->vgpr_granule;
+        return 1 + (target->file_vgprs - allotted) / resting;
     return target->file_vgprs / allotted;
 }
 
@@ -168,7 +170,7 @@ struct occupancy occupancy_of(const struct target *target, const struct demand *
         demand->lds_bytes
             ? (uint32_t)((uint64_t)device->lds_bytes * cus / round_up(demand->lds_bytes, device->lds_granule))
             : UINT32_MAX;
-    by[LIMIT_VGPRS] = waves_by_vgprs(target, result.vgprs) * target->simds / waves;
+    by[LIMIT_VGPRS] = waves_by_vgprs(target, result.vgprs, demand->resting_vgprs) * target->simds / waves;
     by[LIMIT_SGPRS] = device->sgpr_file && demand->sgprs
                           ? device->sgpr_file / demand->sgprs * target->simds / waves
                           : UINT32_MAX;
@@ -210,7 +212,7 @@ static bool check_registers(const struct target *target, const struct demand *de
 char *ws_occupancy_json(const ws_options *options, uint32_t group_items, uint32_t vgprs, uint32_t sgprs,
                         uint32_t lds_bytes, ws_error *error)
 {
-    struct demand demand = {group_items, vgprs, sgprs, lds_bytes};
+    struct demand demand = {group_items, vgprs, sgprs, lds_bytes, 0};
     struct target target;
 
     if (!group_items) {

@@ -19,6 +19,7 @@ struct target {
 struct demand {
     uint32_t items, vgprs, sgprs;
     uint64_t lds_bytes;
+    uint32_t resting_vgprs; /* with dynamic VGPRs, those that a wave never gives back */
 };
 
 enum limiter {
