@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "launch/figures.h"
+#include "launch/image.h"
 #include "launch/report_page.h"
 
 enum { PREVIEW_VALUES = 8 };
@@ -126,7 +127,7 @@ bool ws_launch_save(ws_launch *launch, const char *name, const char *path, ws_er
 {
     struct guard guard = {.error = error};
     const struct argument *argument = launch_argument(launch, name, error);
-    if (!argument || !data_file_check_name(path, error))
+    if (!argument || !argument_check_file_name(launch, argument, path, error))
         return false;
 
     launch->arena.guard = &guard;
@@ -169,13 +170,9 @@ ws_report *ws_launch_run(ws_launch *launch, const ws_options *options, ws_error 
     bool ran = report && run_and_record(launch, options, report, error);
 
     /* After a hang the buffers hold no result, and an earlier file is worth more. */
-    foreach_item(save, &launch->saves) {
-        const struct contents *contents = &save->argument->contents;
+    foreach_item(save, &launch->saves)
         if (ran && report->finished)
-            ran = data_file_write(
-                save->path, &(struct array){contents->type, contents->count, argument_data(save->argument)},
-                error);
-    }
+            ran = argument_save(launch, save->argument, save->path, error);
     if (ran)
         return report;
     ws_report_free(report);

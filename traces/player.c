@@ -6,8 +6,9 @@
 
 #include "sim/fit.h"
 #include "sim/schedule.h"
+#include "sim/timing/banks.h"
 
-enum { WORD_BYTES = 4, WIDEST_ACCESS_BYTES = 16 };
+enum { WIDEST_ACCESS_BYTES = 16 };
 
 struct step {
     const struct wave *wave; /* NULL between steps */
@@ -65,46 +66,31 @@ static json_t *written_words_json(const struct step *step)
 
     foreach_lane(lane, step->accessing) {
         uint32_t start = step->allocation->base + step->offsets[lane];
-        for (uint32_t at = start / WORD_BYTES * WORD_BYTES; at < start + step->bytes; at += WORD_BYTES) {
+        for (uint32_t at = start / BANK_BYTES * BANK_BYTES; at < start + step->bytes; at += BANK_BYTES) {
             uint32_t value = 0;
-            memcpy(&value, group->lds + at, MIN(WORD_BYTES, group->machine->lds_bytes - at));
-            json_array_append_new(words, json_integer(at / WORD_BYTES));
+            memcpy(&value, group->lds + at, MIN(BANK_BYTES, group->machine->lds_bytes - at));
+            json_array_append_new(words, json_integer(at / BANK_BYTES));
             json_array_append_new(words, json_integer(value));
         }
     }
     return words;
 }
 
-static unsigned lds_phases(const ws_device *device, unsigned width, unsigned bytes, bool writes,
-                           lane_mask *masks, unsigned *banks)
-{
-    const struct phases *phases = &device->read_phases[bytes > 8 ? 2 : bytes > 4];
-    unsigned count = 0;
-
-    *banks = writes ? device->lds_write_banks : device->lds_banks;
-    for (unsigned first = 0; first < width; first += phases->period)
-        for (unsigned i = 0; i < phases->count; i++)
-            if (phases->lanes[i] << first & lanes_below(width))
-                masks[count++] = phases->lanes[i] << first & lanes_below(width);
-    return count;
-}
-
 /* The key under which `bank_rules` says which lanes the banks serve together. */
 static json_t *bank_rule_key(struct recorder *recorder, const struct step *step)
 {
-    bool writes = inst_writes(step->access);
-    json_t *key = json_sprintf("%s%u", writes ? "write" : "read", step->bytes);
+    const ws_device *device = recorder->request->options->device;
+    enum bank_use use = inst_writes(step->access) ? BANK_WRITE : BANK_READ;
+    json_t *key = json_sprintf("%s%u", use == BANK_WRITE ? "write" : "read", step->bytes);
 
     if (key && !json_object_get(recorder->bank_rules, json_string_value(key))) {
         lane_mask phases[MAX_LANES];
-        unsigned banks;
-        unsigned count = lds_phases(recorder->request->options->device, step->wave->lanes.width, step->bytes,
-                                    writes, phases, &banks);
+        unsigned count = lds_phases(device, step->wave->lanes.width, step->bytes, use, phases);
         json_t *masks = json_array();
         for (unsigned i = 0; i < count; i++)
             json_array_append_new(masks, mask_json(phases[i]));
         json_object_set_new(recorder->bank_rules, json_string_value(key),
-                            json_pack("{siso}", "banks", banks, "phases", masks));
+                            json_pack("{siso}", "banks", lds_bank_count(device, use), "phases", masks));
     }
     return key;
 }
