@@ -113,6 +113,23 @@ def amber_layout(name: str, std140: bool = False) -> Layout:
     return format_layout(name)
 
 
+def struct_layout(
+    members: Sequence[tuple[Layout, Optional[int]]], stride: Optional[int], std140: bool
+) -> Layout:
+    """Each member comes with the offset that the script gives it, if any."""
+    fields: list[tuple[str, int]] = []
+    end, alignment = 0, 16 if std140 else 1
+    for member, offset in members:
+        start = round_up(end, member.alignment) if offset is None else offset
+        fields += [(code, start + at) for code, at in member.fields]
+        # A scalar may follow a vector of three at once.
+        is_vector = bool(member.format) and member.stride == member.alignment
+        code, last = fields[-1]
+        end = last + struct.calcsize(code) if is_vector else start + member.stride
+        alignment = max(alignment, member.alignment)
+    return Layout(tuple(fields), stride or round_up(end, alignment), alignment)
+
+
 def vkscript_layout(name: str, std140: bool) -> Layout:
     if name in VKSCRIPT_SCALARS:
         return matrix_layout(VKSCRIPT_SCALARS[name], 1, 1, std140)

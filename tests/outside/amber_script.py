@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Callable, Optional, Union
 
 from amber_data import COMPARISONS, Failure, Layout, Number, Unsupported, amber_layout, encode
-from amber_data import first_difference, number
+from amber_data import first_difference, number, struct_layout
 from amber_pipeline import Buffer, Descriptor, Pipeline, Runner, Shader
 from libwavestep import Sampler
 
@@ -41,7 +41,10 @@ class Words:
         if self.words:
             raise Unsupported(f"'{self.words[-1]}' here")
         while self.line < len(self.lines) and (not self.words or self.words[-1] == "\\"):
-            self.words = self.words[:-1] + self.lines[self.line].split("#")[0].replace(",", " ").split()
+            self.words = (
+                self.words[:-1]
+                + self.lines[self.line].split("#")[0].replace(",", " ").replace("\\", " \\").split()
+            )
             self.line += 1
         self.words.reverse()
         return bool(self.words)
@@ -58,6 +61,9 @@ class Words:
         if not self.accept(keyword):
             raise Unsupported(f"'{self.take()}' in place of {keyword}")
         return self.take()
+
+    def setting(self, keyword: str) -> Optional[int]:
+        return int(number(self.take())) if self.accept(keyword) else None
 
     def numerals(self) -> list[str]:
         taken = []
@@ -101,6 +107,7 @@ class AmberScript:
         self.samplers: dict[str, Sampler] = {}
         self.pipelines: dict[str, Pipeline] = {}
         self.virtual_files: dict[str, str] = {}
+        self.structs: dict[str, tuple[list[tuple[str, Optional[int]]], Optional[int]]] = {}
 
     @property
     def line(self) -> int:
@@ -118,6 +125,7 @@ class AmberScript:
             "DEVICE_EXTENSION": self.extension,
             "VIRTUAL_FILE": self.virtual_file,
             "SHADER": self.shader,
+            "STRUCT": self.struct,
             "BUFFER": self.buffer,
             "IMAGE": self.buffer,
             "SAMPLER": self.sampler,
@@ -157,11 +165,27 @@ class AmberScript:
         source = self.file().decode() if words.accept("FILE", "VIRTUAL_FILE") else words.verbatim()
         self.shaders[name] = Shader(name, language, source, target)
 
+    def struct(self) -> None:
+        words, members = self.words, []
+        name, stride = words.take(), words.setting("STRIDE")
+        while words.in_block():
+            type_name, _ = words.take(), words.take()
+            members.append((type_name, words.setting("OFFSET")))
+        self.structs[name] = members, stride
+
+    def layout(self, type_name: str, std140: bool) -> Layout:
+        if type_name not in self.structs:
+            return amber_layout(type_name, std140)
+        members, stride = self.structs[type_name]
+        return struct_layout(
+            [(self.layout(name, std140), offset) for name, offset in members], stride, std140
+        )
+
     def buffer(self) -> None:
         words = self.words
         name = words.take()
         type_name = words.take() if words.accept("FORMAT") else words.after("DATA_TYPE")
-        layout = amber_layout(type_name, words.accept("STD140", "STD430") == "STD140")
+        layout = self.layout(type_name, words.accept("STD140", "STD430") == "STD140")
         buffer = self.buffers[name] = Buffer(layout)
         words.accept("DIM_1D", "DIM_2D", "DIM_3D")
         while key := words.accept(*IMAGE_FIELDS):
@@ -291,6 +315,8 @@ class AmberScript:
             pipeline.descriptors[self.kernel_argument(words.take())] = descriptors
             return
         pipeline.descriptors[int(words.after("DESCRIPTOR_SET")), int(words.after("BINDING"))] = descriptors
+        if words.setting("BASE_MIP_LEVEL"):
+            raise Unsupported("a view of a later mip level")
         while key := words.accept("OFFSET", "DESCRIPTOR_OFFSET", "DESCRIPTOR_RANGE"):
             for descriptor, value in zip(descriptors, words.integers(), strict=True):
                 if key != "DESCRIPTOR_RANGE":

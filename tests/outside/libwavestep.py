@@ -11,6 +11,9 @@ from typing import Any, Iterator, Mapping, Optional, Sequence
 BUILD = Path(os.environ.get("WAVESTEP_BUILD", Path(__file__).resolve().parents[2] / "build"))
 UNIMPLEMENTED = 3
 
+# Where a sanitizer was preloaded for the library's sake, the compilers that it starts do without.
+os.environ.pop("LD_PRELOAD", None)
+
 Triple = tuple[int, int, int]
 Report = dict[str, Any]
 

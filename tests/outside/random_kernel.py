@@ -155,7 +155,8 @@ class Writer:
     def assignment(self, at: Context) -> str:
         spread = self.spread()
         spread = Spread.SEEMING if spread == Spread.UNIFORM and not at.together else spread
-        return f"{self.random.choice(NAMES[spread])} {self.random.choice(['=', '+=', '^='])} {self.value(at, spread)};"
+        target, operator = self.random.choice(NAMES[spread]), self.random.choice(["=", "+=", "^="])
+        return f"{target} {operator} {self.value(at, spread)};"
 
     def rotation(self, at: Context) -> str:
         """In a loop, phis that read each other."""

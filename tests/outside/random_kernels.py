@@ -111,7 +111,8 @@ def digest(kernel: Kernel, outputs: bytearray) -> str:
 
 def ask_peer(peer: Peer, kernel: Kernel, spirv: bytes) -> str:
     buffers = fresh_buffers(kernel)
-    return digest(kernel, buffers[1]) if peer.run(spirv, kernel.groups, buffers) else NO_ANSWER
+    answered = peer.run(spirv, (kernel.groups, 1, 1), buffers) is not None
+    return digest(kernel, buffers[1]) if answered else NO_ANSWER
 
 
 class Comparison:

@@ -1,5 +1,6 @@
-"""The compilers and the peer of random_kernels.py. Starting one costs more than a kernel, so they live long."""
+"""The compilers and the peer of random_kernels.py. Starting one is slow, so they live long."""
 
+import contextlib
 import ctypes
 import os
 import re
@@ -62,35 +63,41 @@ def lavapipe_manifest() -> Optional[Path]:
 class Peer:
     """A Vulkan driver, in a process of its own."""
 
-    def __init__(self, manifest: Path):
-        # LLVM's optimizer would take most of the time.
-        settings = dict(GALLIVM_PERF="nopt", LP_NUM_THREADS="0", MESA_SHADER_CACHE_DISABLE="true")
-        self.environment = {**os.environ, **settings, "VK_ICD_FILENAMES": str(manifest)}
+    def __init__(self, manifest: Path, optimizes: bool = False):
+        settings = dict(VK_ICD_FILENAMES=str(manifest), LP_NUM_THREADS="0", MESA_SHADER_CACHE_DISABLE="true")
+        # For a small kernel, LLVM's optimizer would take most of the time.
+        self.environment = {**os.environ, **settings, "GALLIVM_PERF": "" if optimizes else "nopt"}
         self.process: Optional[subprocess.Popen[bytes]] = None
 
-    def run(self, spirv: bytes, groups: int, buffers: Sequence[bytearray]) -> bool:
-        """False where the driver crashed or hung."""
+    def run(
+        self, spirv: bytes, groups: Sequence[int], buffers: Sequence[bytearray], submits: int = 1
+    ) -> Optional[float]:
+        """The seconds that the last submit took. None where the driver crashed or hung."""
         pipe = subprocess.PIPE
         self.process = self.process or subprocess.Popen(
             [BUILD / "vulkan_peer"], stdin=pipe, stdout=pipe, env=self.environment
         )
         requests, answers = self.process.stdin, self.process.stdout
         assert requests and answers
-        try:
+        sizes = [*map(len, buffers), 0, 0][:3]
+        with contextlib.suppress(BrokenPipeError):
             requests.write(
-                b"".join([struct.pack("5I", len(spirv), *map(len, buffers), groups), spirv, *buffers])
+                b"".join([struct.pack("8I", len(spirv), *sizes, *groups, submits), spirv, *buffers])
             )
             requests.flush()
-        except BrokenPipeError:
-            pass
         if select.select([answers], [], [], PEER_SECONDS)[0]:
-            results = [answers.read(len(buffer)) for buffer in buffers]
-            if len(results[-1]) == len(buffers[-1]):
-                for buffer, result in zip(buffers, results):
-                    buffer[:] = result
-                return True
+            seconds = bytearray(8)
+            if all(answers.readinto(part) == len(part) for part in (seconds, *buffers)):  # type: ignore
+                return float(struct.unpack("d", seconds)[0])
         self.close()
-        return False
+        return None
+
+    def time(self, spirv: bytes, groups: Sequence[int], buffers: Sequence[bytearray]) -> float:
+        """After a first submit, in which the driver compiles."""
+        seconds = self.run(spirv, groups, buffers, submits=2)
+        if seconds is None:
+            raise RuntimeError("the peer crashed or hung")
+        return seconds
 
     def close(self) -> None:
         if self.process:

@@ -1,15 +1,18 @@
-/* Runs compute shaders on the first Vulkan device, one after another, for random_kernels.py.
+/* Runs compute shaders on the first Vulkan device, one after another. random_tools.py talks to it.
  *
- * A job on standard input is five words (the bytes of the SPIR-V and of three buffers, then the number of
- * workgroups), the SPIR-V, and the buffers. The answer on standard output is the buffers. */
+ * Standard input brings a `struct job`, the SPIR-V and the buffers. The answer on standard output is the
+ * seconds that the last submit took, as a double, and the buffers. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 #include <vulkan/vulkan.h>
 
-enum { BUFFERS = 3, MAX_BYTES = 1 << 20 };
+enum { BUFFERS = 3, MAX_BYTES = 16 << 20 };
 
 struct job {
-    uint32_t code_bytes, buffer_bytes[BUFFERS], groups;
+    uint32_t code_bytes, buffer_bytes[BUFFERS], groups[3];
+    uint32_t submits; /* each starts from the given contents */
 };
 
 struct peer {
@@ -34,7 +37,8 @@ static void require(int holds, const char *what)
 static VkPhysicalDevice open_device(struct peer *peer)
 {
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
-    VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                          .pApplicationInfo = &application};
     VkInstance instance;
     VkPhysicalDevice physical;
     uint32_t count = 1;
@@ -66,15 +70,16 @@ static void create_descriptors(struct peer *peer)
     VkDescriptorSetLayoutCreateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                 .bindingCount = BUFFERS, .pBindings = bindings};
     CHECK(vkCreateDescriptorSetLayout(peer->device, &set_info, NULL, &set_layout));
-    VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                              .pSetLayouts = &set_layout};
+    VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                              .setLayoutCount = 1, .pSetLayouts = &set_layout};
     CHECK(vkCreatePipelineLayout(peer->device, &layout_info, NULL, &peer->layout));
     VkDescriptorPoolCreateInfo pool_info = {
         VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
         .pPoolSizes = &(VkDescriptorPoolSize){VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, BUFFERS}};
     CHECK(vkCreateDescriptorPool(peer->device, &pool_info, NULL, &pool));
-    VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, .descriptorPool = pool,
-                                              .descriptorSetCount = 1, .pSetLayouts = &set_layout};
+    VkDescriptorSetAllocateInfo allocation = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                              .descriptorPool = pool, .descriptorSetCount = 1,
+                                              .pSetLayouts = &set_layout};
     CHECK(vkAllocateDescriptorSets(peer->device, &allocation, &peer->set));
 }
 
@@ -88,15 +93,19 @@ static void create_buffer(struct peer *peer, VkPhysicalDevice physical, uint32_t
     VkDeviceMemory memory;
 
     vkGetPhysicalDeviceMemoryProperties(physical, &kinds);
-    while (!(kinds.memoryTypes[allocation.memoryTypeIndex].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
+    while (
+        !(kinds.memoryTypes[allocation.memoryTypeIndex].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT))
         allocation.memoryTypeIndex++;
     CHECK(vkCreateBuffer(peer->device, &info, NULL, &range.buffer));
     CHECK(vkAllocateMemory(peer->device, &allocation, NULL, &memory));
     CHECK(vkBindBufferMemory(peer->device, range.buffer, memory, 0));
     CHECK(vkMapMemory(peer->device, memory, 0, VK_WHOLE_SIZE, 0, &peer->memory[binding]));
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = peer->set,
-                                  .dstBinding = binding, .descriptorCount = 1,
-                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, .pBufferInfo = &range};
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstSet = peer->set,
+                                  .dstBinding = binding,
+                                  .descriptorCount = 1,
+                                  .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                  .pBufferInfo = &range};
     vkUpdateDescriptorSets(peer->device, 1, &write, 0, NULL);
 }
 
@@ -104,16 +113,25 @@ static void create_commands(struct peer *peer)
 {
     VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
-    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandBufferCount = 1};
+    VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .commandBufferCount = 1};
 
     CHECK(vkCreateCommandPool(peer->device, &pool, NULL, &commands.commandPool));
     CHECK(vkAllocateCommandBuffers(peer->device, &commands, &peer->commands));
 }
 
-static void run(const struct peer *peer, const struct job *job, const uint32_t *code)
+static double now(void)
 {
-    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = job->code_bytes,
-                                       .pCode = code};
+    struct timespec time;
+    timespec_get(&time, TIME_UTC);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static double run(const struct peer *peer, const struct job *job, const uint32_t *code,
+                  char (*contents)[MAX_BYTES])
+{
+    VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                       .codeSize = job->code_bytes, .pCode = code};
     VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                   .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"},
@@ -122,18 +140,27 @@ static void run(const struct peer *peer, const struct job *job, const uint32_t *
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                            .pCommandBuffers = &peer->commands};
     VkPipeline pipeline;
+    double seconds = 0;
 
     CHECK(vkCreateShaderModule(peer->device, &module, NULL, &info.stage.module));
     CHECK(vkCreateComputePipelines(peer->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     CHECK(vkBeginCommandBuffer(peer->commands, &begin));
     vkCmdBindPipeline(peer->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdBindDescriptorSets(peer->commands, VK_PIPELINE_BIND_POINT_COMPUTE, peer->layout, 0, 1, &peer->set, 0, NULL);
-    vkCmdDispatch(peer->commands, job->groups, 1, 1);
+    vkCmdBindDescriptorSets(peer->commands, VK_PIPELINE_BIND_POINT_COMPUTE, peer->layout, 0, 1, &peer->set, 0,
+                            NULL);
+    vkCmdDispatch(peer->commands, job->groups[0], job->groups[1], job->groups[2]);
     CHECK(vkEndCommandBuffer(peer->commands));
-    CHECK(vkQueueSubmit(peer->queue, 1, &submit, VK_NULL_HANDLE));
-    CHECK(vkQueueWaitIdle(peer->queue));
+    for (uint32_t round = 0; round < job->submits; round++) {
+        for (uint32_t i = 0; i < BUFFERS; i++)
+            memcpy(peer->memory[i], contents[i], job->buffer_bytes[i]);
+        double start = now();
+        CHECK(vkQueueSubmit(peer->queue, 1, &submit, VK_NULL_HANDLE));
+        CHECK(vkQueueWaitIdle(peer->queue));
+        seconds = now() - start;
+    }
     vkDestroyPipeline(peer->device, pipeline, NULL);
     vkDestroyShaderModule(peer->device, info.stage.module, NULL);
+    return seconds;
 }
 
 static void receive(void *to, uint32_t bytes)
@@ -144,6 +171,7 @@ static void receive(void *to, uint32_t bytes)
 int main(void)
 {
     static uint32_t code[MAX_BYTES / 4];
+    static char contents[BUFFERS][MAX_BYTES];
     struct peer peer;
     VkPhysicalDevice physical = open_device(&peer);
 
@@ -154,8 +182,9 @@ int main(void)
     for (struct job job; fread(&job, sizeof job, 1, stdin);) {
         receive(code, job.code_bytes);
         for (uint32_t i = 0; i < BUFFERS; i++)
-            receive(peer.memory[i], job.buffer_bytes[i]);
-        run(&peer, &job, code);
+            receive(contents[i], job.buffer_bytes[i]);
+        double seconds = run(&peer, &job, code, contents);
+        fwrite(&seconds, sizeof seconds, 1, stdout);
         for (uint32_t i = 0; i < BUFFERS; i++)
             fwrite(peer.memory[i], 1, job.buffer_bytes[i], stdout);
         fflush(stdout);
