@@ -72,8 +72,18 @@ def test_host_api(wavestep):
     subprocess.run(
         ["spirv-as", "--target-env", "spv1.2", wavestep.write("answer.spvasm", IL), "-o", il], check=True
     )
-    done = wavestep("exec", "--wave", 64, "--", BUILD / "tests/opencl/api", il)
+    flags = ["--wave", 64, "--capture", "saved", "--capture-limit", 1]
+    done = wavestep("exec", *flags, "--", BUILD / "tests/opencl/api", il)
     assert "not implemented: clSVMAlloc" in done.stderr
+
+    for kernel, argument, expected in [
+        ("by_value", "out", [4321]),
+        ("is_null", "a", [1]),
+        ("sample", "out", [4, 4, 3, 2]),
+        ("layer", "out", [-4]),
+    ]:
+        (launch,) = wavestep.directory.glob(f"saved/*-{kernel}.yaml")
+        assert list(wavestep.output(launch, argument, "--mode", "checked").ravel()) == expected
 
 
 @pytest.mark.parametrize("flags, width", [([], 32), (["--wave", 8], 8), (["--device", "gcn5"], 64)])
@@ -185,6 +195,12 @@ def test_captures_replay(wavestep):
     assert numpy.array_equal(wavestep.output(launches[0], "out"), expected)
     (finding,) = wavestep.json("run", launches[1], status=1)["findings"]
     assert (finding["kind"], finding["source"]) == ("data-race", SOURCE.splitlines()[2])
+
+
+def test_captures_keep_overlapping_buffers_and_need_no_arguments(wavestep):
+    execute(wavestep, "aliased speak", "--capture", "saved")
+    assert list(wavestep.output("saved/0001-aliased.yaml", "out", "--mode", "checked")[:64]) == [-1] * 64
+    assert wavestep.json("check", "saved/0002-speak.yaml", "--waves", "32")["ok"]
 
 
 def test_cache_spares_the_compiler_but_sees_changed_headers(wavestep, monkeypatch):

@@ -56,8 +56,10 @@ def main() -> int:
     parser.add_argument("clients", nargs="*", help=f"of {', '.join(CLIENTS)} (default all)")
     parser.add_argument("--wavestep", default=str(HERE.parents[1] / "build/wavestep"))
     parser.add_argument("--wave", default="32")
+    parser.add_argument("--mode", help="as for wavestep exec")
     arguments = parser.parse_args()
     wavestep = [arguments.wavestep, "exec", "--wave", arguments.wave]
+    wavestep += ["--mode", arguments.mode] if arguments.mode else []
     return 0 if all([run(wavestep, name) for name in arguments.clients or CLIENTS]) else 1
 
 
