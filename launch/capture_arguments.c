@@ -120,12 +120,14 @@ static void write_image(struct capture *capture, const struct binding *binding)
     image_copy_texels(binding, texels);
     text_printf(&capture->yaml, ", ");
     text_image_keys(&capture->yaml, &binding->image);
-    text_printf(&capture->yaml, ", file: %s", capture_store(capture, &(struct text){0}, texels, size, ".bin"));
+    text_printf(&capture->yaml, ", file: %s",
+                capture_store(capture, &(struct text){0}, texels, size, ".bin"));
 }
 
 static bool overlap(const struct binding *a, const struct binding *b)
 {
-    return a->buffer && a->buffer == b->buffer && a->offset < b->offset + b->size && b->offset < a->offset + a->size;
+    return a->buffer && a->buffer == b->buffer && a->offset < b->offset + b->size &&
+           b->offset < a->offset + a->size;
 }
 
 /* The range, widened by all that overlap it, however indirectly. */
@@ -182,7 +184,8 @@ static bool is_same_image(const struct image_view *a, const struct image_view *b
     return same;
 }
 
-static void write_use(struct capture *capture, const struct bound_range *range, const struct bound_range *holder)
+static void write_use(struct capture *capture, const struct bound_range *range,
+                      const struct bound_range *holder)
 {
     const struct binding *own = &range->binding, *whole = &holder->binding;
 
@@ -195,7 +198,8 @@ static void write_use(struct capture *capture, const struct bound_range *range, 
         text_printf(&capture->yaml, ", byte_offset: %zu, bytes: %u", own->offset - whole->offset, own->size);
 }
 
-static void write_range(struct capture *capture, const struct bound_range *range, const struct bound_range *holder)
+static void write_range(struct capture *capture, const struct bound_range *range,
+                        const struct bound_range *holder)
 {
     const struct binding *binding = &range->binding;
     ws_parameter_kind kind = range->parameter ? range->parameter->info.kind : WS_PARAMETER_BUFFER;
@@ -205,7 +209,8 @@ static void write_range(struct capture *capture, const struct bound_range *range
     else if (range->is_slot)
         text_printf(&capture->yaml, "  %s: {slot: %u", range->label, binding->slot);
     else
-        text_printf(&capture->yaml, "  %s: {count: %zu", range->label, (size_t)binding->size / plain_type(binding->size).bytes);
+        text_printf(&capture->yaml, "  %s: {count: %zu", range->label,
+                    (size_t)binding->size / plain_type(binding->size).bytes);
 
     if (kind == WS_PARAMETER_SAMPLER) {
         text_printf(&capture->yaml, ", ");
@@ -262,7 +267,8 @@ void capture_arguments(struct capture *capture)
 
     /* First, since a slot can hold other ranges but not lie within one. */
     for (size_t i = 0; i < dispatch->mapped_count; i++) {
-        const char *label = new_label(capture, arena_printf(&capture->arena, "slot_%u", dispatch->mapped[i].slot));
+        const char *label =
+            new_label(capture, arena_printf(&capture->arena, "slot_%u", dispatch->mapped[i].slot));
         *vec_push(&capture->arena, &ranges) = (struct bound_range){NULL, 0, label, dispatch->mapped[i], true};
     }
     text_printf(&capture->yaml, "args:\n");

@@ -19,4 +19,4 @@ OPENCL_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/opencl/*.c))
 unit-tests: $(OPENCL_TESTS)
 
 $(OPENCL_TESTS): $(BUILD)/%: $(BUILD)/%.o
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lOpenCL $(shell $(PKG_CONFIG) --libs cmocka) -pthread -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lOpenCL $(shell $(PKG_CONFIG) --libs cmocka) -lm -pthread -o $@

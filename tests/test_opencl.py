@@ -200,7 +200,7 @@ def test_captures_replay(wavestep):
 def test_captures_keep_overlapping_buffers_and_need_no_arguments(wavestep):
     execute(wavestep, "aliased speak", "--capture", "saved")
     assert list(wavestep.output("saved/0001-aliased.yaml", "out", "--mode", "checked")[:64]) == [-1] * 64
-    assert wavestep.json("check", "saved/0002-speak.yaml", "--waves", "32")["ok"]
+    assert wavestep.json("run", "saved/0002-speak.yaml", "--mode", "fast")["printed"] == "item 5\n"
 
 
 def test_cache_spares_the_compiler_but_sees_changed_headers(wavestep, monkeypatch):

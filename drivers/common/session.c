@@ -1,6 +1,8 @@
 #include "drivers/common/session.h"
 
+#include <fenv.h>
 #include <fnmatch.h>
+#include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -26,9 +28,31 @@ static struct {
     struct arena arena;
     const char *values[COUNT_OF(setting_variables)]; /* NULL where unset */
     uint64_t capture_limit;
+    locale_t plain_locale;
     pthread_mutex_t lock;
     struct idle_options *idle;
 } state = {.capture_limit = UINT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* The program may flush subnormals, trap on NaN or write numbers with a comma, and none of that may reach
+ * a kernel. */
+struct host_habits {
+    fenv_t floating_point;
+    locale_t locale;
+};
+
+static struct host_habits set_habits_aside(void)
+{
+    struct host_habits habits = {.locale = uselocale(state.plain_locale)};
+    fegetenv(&habits.floating_point);
+    fesetenv(FE_DFL_ENV);
+    return habits;
+}
+
+static void restore_habits(const struct host_habits *habits)
+{
+    fesetenv(&habits->floating_point);
+    uselocale(habits->locale);
+}
 
 static const char *setting(const char *variable)
 {
@@ -144,7 +168,11 @@ static bool read_settings(struct session *session, ws_error *error)
 static void start(void)
 {
     ws_error error;
+
+    state.plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    struct host_habits habits = set_habits_aside();
     state.usable = read_settings(&state.session, &error);
+    restore_habits(&habits);
     if (!state.usable)
         session_say(error.status, "%s", error.message);
 }
@@ -259,15 +287,15 @@ static bool sift_findings(json_t *report, bool selected)
     return finished;
 }
 
-bool session_run(const struct session_request *request, uint64_t *nanoseconds)
+static bool run_and_report(const struct session_request *request, double *cycles)
 {
     const char *filter = setting(KERNEL_VARIABLE), *chosen = setting(MODE_VARIABLE);
     bool selected = !filter || any_line(filter, matches, (void *)request->name);
     const char *mode = !selected ? "fast" : chosen ? chosen : request->wants_time ? "timed" : "checked";
     ws_error error;
 
-    if (nanoseconds)
-        *nanoseconds = 0;
+    if (request->wants_time && strcmp(mode, "timed") != 0)
+        session_say(WS_OK, "the program asks for times, but only kernels that run in timed mode have them");
     if (selected)
         capture(request);
     json_t *report = run(request, mode, &error);
@@ -282,9 +310,19 @@ bool session_run(const struct session_request *request, uint64_t *nanoseconds)
     }
     bool finished = sift_findings(report, selected);
     journal_dispatch(request->name, report, strcmp(mode, "fast") != 0);
-    double cycles = json_number_value(json_object_get(report, "cycles"));
+    *cycles = json_number_value(json_object_get(report, "cycles"));
+    json_decref(report);
+    return finished;
+}
+
+bool session_run(const struct session_request *request, uint64_t *nanoseconds)
+{
+    struct host_habits habits = set_habits_aside();
+    double cycles = 0;
+    bool finished = run_and_report(request, &cycles);
+
     if (nanoseconds)
         *nanoseconds = (uint64_t)ceil(cycles * 1000 / state.session.clock_mhz);
-    json_decref(report);
+    restore_habits(&habits);
     return finished;
 }

@@ -146,6 +146,13 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
 
 static bool compile_work(const struct attempt *attempt, const struct build_options *options)
 {
+    const char **end = options->flags;
+
+    /* The library gives an `inline` function a definition, and two objects' would clash when linked. */
+    while (*end)
+        end++;
+    end[0] = "-fno-gnu89-inline";
+    end[1] = "-Dinline=inline __attribute__((always_inline))";
     return compile(attempt->program, attempt->files, attempt->file_count, options->flags);
 }
 

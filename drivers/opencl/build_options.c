@@ -83,8 +83,9 @@ static bool is_optimization_level(const char *word)
 
 bool build_options_parse(const char *text, bool for_linker, struct build_options *options, struct text *log)
 {
-    *options = (struct build_options){.storage = strdup(text),
-                                      .flags = (const char **)calloc(strlen(text) + 2, sizeof(char *))};
+    *options = (struct build_options){
+        .storage = strdup(text),
+        .flags = (const char **)calloc(strlen(text) + 2 + SPARE_FLAGS, sizeof(char *))};
     const char **next = options->flags;
     if (!options->storage || !next)
         return false;

@@ -310,9 +310,11 @@ void *copy_of(const void *bytes, size_t size);
 
 /* build_options.c */
 
+enum { SPARE_FLAGS = 2 };
+
 struct build_options {
     char *storage;
-    const char **flags; /* for the compiler, NULL-terminated */
+    const char **flags; /* for the compiler, NULL-terminated, with room for SPARE_FLAGS more */
     bool create_library, argument_info;
 };
 

@@ -1,4 +1,5 @@
 /* The host API, as OpenCL's specification describes it: api SPIRV_FILE. No kernel here has a finding. */
+#include <fenv.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -16,6 +17,7 @@
 static const char source[] =
     "typedef struct { char tag; float3 v; } Packed;\n"
     "kernel void add(global int *a, int n) { a[get_global_id(0)] += n; }\n"
+    "kernel void third(global float *a) { *a /= 3; }\n"
     "kernel void is_null(global int *a, global int *b) { *a = b == 0; }\n"
     "kernel __attribute__((reqd_work_group_size(2, 3, 1))) void shaped(\n"
     "    global const float *restrict in, constant uint *table, local volatile short *tile, Packed packed,\n"
@@ -107,14 +109,14 @@ static const char *log_of(cl_program from)
 TEST(compiles_links_and_reloads)
 {
     cl_int status;
-    cl_program header = from_source("int twice(int x);"),
-               library = from_source("int twice(int x) { return 2 * x; }"),
-               user = from_source(
-                   "#include \"sub/twice.h\"\nkernel void answer(global int *o) { *o = twice(N); }");
+    cl_program header = from_source("int twice(int x);\ninline int two(void) { return 2; }"),
+               library = from_source("#include <sub/twice.h>\nint twice(int x) { return two() * x; }"),
+               user = from_source("#include \"sub/twice.h\"\n"
+                                  "kernel void answer(global int *o) { *o = twice(N) + two(); }");
+    const char *name = "sub/twice.h";
 
-    OK(clCompileProgram(library, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
-    OK(clCompileProgram(user, 0, NULL, "-D \"N=20 + 1\"", 1, &header, (const char *[]){"sub/twice.h"}, NULL,
-                        NULL));
+    OK(clCompileProgram(library, 0, NULL, NULL, 1, &header, &name, NULL, NULL));
+    OK(clCompileProgram(user, 0, NULL, "-D \"N=19 + 1\"", 1, &header, &name, NULL, NULL));
     cl_program alone = clLinkProgram(context, 0, NULL, NULL, 1, &user, NULL, NULL, &status);
     assert_int_equal(status, CL_LINK_PROGRAM_FAILURE);
     assert_non_null(strstr(log_of(alone), "'twice'"));
@@ -225,6 +227,17 @@ TEST(passes_arguments)
     OK(clSetKernelArg(kernel, 1, sizeof(cl_mem), NULL));
     OK(run(kernel, 1));
     assert_int_equal(int_at(out, 0), 1);
+}
+
+TEST(keeps_the_hosts_rounding_from_kernels)
+{
+    cl_mem out = buffer_of(&(cl_float){1}, sizeof(cl_float));
+
+    fesetround(FE_DOWNWARD);
+    OK(run(kernel_on(program, "third", out), 1));
+    assert_int_equal(fegetround(), FE_DOWNWARD);
+    fesetround(FE_TONEAREST);
+    assert_int_equal(int_at(out, 0), 0x3eaaaaab);
 }
 
 TEST(refuses_bad_calls)
@@ -454,6 +467,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(specializes_il),
         cmocka_unit_test(describes_kernels),
         cmocka_unit_test(passes_arguments),
+        cmocka_unit_test(keeps_the_hosts_rounding_from_kernels),
         cmocka_unit_test(refuses_bad_calls),
         cmocka_unit_test(has_sub_groups_of_the_chosen_width),
         cmocka_unit_test(shares_memory_with_sub_buffers_and_maps),
