@@ -140,7 +140,8 @@ void ws_dispatch_free(ws_dispatch *dispatch);
 /* Launch files */
 
 ws_launch *ws_launch_open(const char *path, ws_error *error);
-/* Has each later run write an argument's final contents to a .npy, .bin, .csv or .txt file. */
+/* Has each later run write an argument's final contents to a .npy, .bin, .csv or .txt file, or an image's to
+ * .png. */
 bool ws_launch_save(ws_launch *launch, const char *argument, const char *path, ws_error *error);
 /* Starts from the file's contents each time, and compares the outcome with its `expect`. */
 ws_report *ws_launch_run(ws_launch *launch, const ws_options *options, ws_error *error);

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "launch/entry.h"
+#include "launch/image.h"
 #include "launch/inspect.h"
 
-enum { GROUPS = 4, DEFAULT_GROUP_ITEMS = 64, LONGEST_WRITTEN_VALUE = 64 };
+enum { GROUPS = 4, DEFAULT_GROUP_ITEMS = 64, LONGEST_WRITTEN_VALUE = 64, WIDEST_IMAGE = 1024 };
 
 struct starter {
     struct text *text;
@@ -158,7 +159,11 @@ static void write_parameter(const struct starter *starter, const struct paramete
         if (!is_set_otherwise(starter->interface, parameter))
             write_value(starter, parameter, name, parameter->type);
         break;
-    default: begin_entry(starter, parameter, name); text_printf(starter->text, "}\n");
+    default:
+        begin_entry(starter, parameter, name);
+        text_starter_image_keys(starter->text, starter->interface, parameter,
+                                (uint32_t)MIN(starter->group_items * GROUPS, WIDEST_IMAGE));
+        text_printf(starter->text, "}\n");
     }
 }
 
