@@ -8,7 +8,7 @@ LINT_PACKAGES += git clang-format clang-tidy black flake8 mypy shellcheck
 # Only what the other goals on the command line need, so that `make deps demo` stays small.
 wanted = $(if $(filter $(1),$(DEPS_FOR)),$(2))
 DEPS = $(BUILD_PACKAGES) $(COMPILER_PACKAGES) $(call wanted,test test-sanitized,$(TEST_PACKAGES)) \
-	$(call wanted,lint format,$(LINT_PACKAGES) $(TEST_PACKAGES))
+	$(call wanted,lint format,$(LINT_PACKAGES) $(TEST_PACKAGES)) $(call wanted,bench,$(BENCH_PACKAGES) $(TEST_PACKAGES))
 
 .PHONY: deps deps-all demo
 deps:

@@ -1,0 +1,247 @@
+"""wavestep's speed and memory, as ratios to its peers in one run. `make bench` runs it.
+
+    speed.py [peers] [threads] [growth] [start]     all four by default
+
+Oclgrind is the peer. PoCL and lavapipe compile to native code, and show the ceiling.
+"""
+
+import hashlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable, Optional, Sequence
+
+import numpy
+import yaml
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WAVESTEP_BUILD", ROOT / "build"))
+KERNELS = ROOT / "bench/kernels"
+NAMES = sorted(path.stem for path in KERNELS.glob("*.cl"))
+MODES = ["fast", "checked", "timed"]
+Launch = dict[str, Any]
+
+
+@dataclass
+class Usage:
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mib: float
+    output: str
+
+
+def measure(command: Sequence[object], folder: Path, repeats: int = 1) -> Usage:
+    """The median run. GNU time gives the peak, since a child of this process would start with Python's."""
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        timed = ["/usr/bin/time", "-f", "%M", "-o", folder / "peak", *command]
+        with subprocess.Popen(list(map(str, timed)), cwd=folder, stdout=subprocess.PIPE, text=True) as child:
+            output = child.stdout.read() if child.stdout else ""
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{' '.join(map(str, command))} failed")
+        peak = int((folder / "peak").read_text()) / 1024
+        runs.append(Usage(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, peak, output))
+    return sorted(runs, key=lambda run: run.wall_seconds)[repeats // 2]
+
+
+def triple(extent: Any) -> list[int]:
+    return [*extent, 1, 1][:3] if isinstance(extent, list) else [extent, 1, 1]
+
+
+def load(name: str, scratch: Path) -> Launch:
+    """The OpenCL launch, compiled beforehand with -O2 as Oclgrind compiles it."""
+    flags = "-cl-std=CL1.2 -target spir64 -O2 -cl-kernel-arg-info -fno-discard-value-names -emit-llvm -c"
+    subprocess.run(["clang-15", *flags.split(), KERNELS / f"{name}.cl", "-o", scratch / "k.bc"], check=True)
+    subprocess.run(["llvm-spirv-15", scratch / "k.bc", "-o", scratch / f"{name}.spv"], check=True)
+    return {**yaml.safe_load((KERNELS / f"{name}.yaml").read_text()), "kernel": f"{name}.spv"}
+
+
+def wavestep(launch: Launch, scratch: Path, mode: str, threads: int = 1, repeats: int = 5) -> Usage:
+    (scratch / "launch.yaml").write_text(yaml.safe_dump(launch))
+    flags = ["--device", "rdna3", "--mode", mode, "--threads", threads, "--json"]
+    return measure([BUILD / "wavestep", "run", "launch.yaml", *flags], scratch, repeats)
+
+
+def oclgrind(name: str, launch: Launch, scratch: Path, checks: bool) -> Usage:
+    lines = [KERNELS / f"{name}.cl", name, *triple(launch["global"]), *triple(launch["local"])]
+    for entry in launch["args"].values():
+        start, count = entry.get("start", 0), entry["count"]
+        contents = f"range={start}:1:{start + count - 1}" if "fill" in entry else "fill=0"
+        lines.append(f"<size={4 * count} {contents}>")
+    (scratch / "launch.sim").write_text("\n".join(map(str, lines)) + "\n")
+    flags = ["--data-races", "--uninitialized"] if checks else []
+    return measure(["oclgrind-kernel", "--num-threads", 1, *flags, "launch.sim"], scratch)
+
+
+def buffers_of(launch: Launch) -> list[bytearray]:
+    return [
+        bytearray(
+            ((numpy.arange(entry["count"]) + entry.get("start", 0)) * ("fill" in entry))
+            .astype("u4")
+            .tobytes()
+        )
+        for entry in launch["args"].values()
+    ]
+
+
+def checked(seconds: float, launch: Launch, result: bytearray) -> float:
+    if hashlib.sha256(result).hexdigest() != launch["expect"]["dst"]["sha256"]:
+        sys.exit(f"a peer's result for {launch['kernel']} is wrong")
+    return seconds
+
+
+def pocl_seconds(name: str, launch: Launch) -> Optional[float]:
+    """Of a dispatch after the first, on one thread."""
+    os.environ["POCL_MAX_PTHREAD_COUNT"] = "1"
+    import pyopencl
+
+    platform = next((each for each in pyopencl.get_platforms() if "Portable" in each.name), None)
+    if not platform:
+        return None
+    context = pyopencl.Context(platform.get_devices())
+    queue = pyopencl.CommandQueue(context)
+    kernel = getattr(pyopencl.Program(context, (KERNELS / f"{name}.cl").read_text()).build(), name)
+    for _ in range(2):
+        hosts = buffers_of(launch)
+        buffers = [pyopencl.Buffer(context, pyopencl.mem_flags.COPY_HOST_PTR, hostbuf=host) for host in hosts]
+        start = time.perf_counter()
+        kernel(queue, triple(launch["global"]), triple(launch["local"]), *buffers).wait()
+        seconds = time.perf_counter() - start
+    pyopencl.enqueue_copy(queue, hosts[-1], buffers[-1])
+    return checked(seconds, launch, hosts[-1])
+
+
+def lavapipe_seconds(name: str, launch: Launch, scratch: Path) -> Optional[float]:
+    """Of the same kernel in GLSL, likewise."""
+    sys.path.insert(0, str(ROOT / "tests/outside"))
+    from random_tools import Peer, lavapipe_manifest
+
+    manifest = lavapipe_manifest()
+    if not manifest:
+        return None
+    subprocess.run(
+        ["glslangValidator", "--quiet", "-V", KERNELS / f"{name}.comp", "-o", scratch / "k.spv"], check=True
+    )
+    groups = [items // size for items, size in zip(triple(launch["global"]), triple(launch["local"]))]
+    buffers = buffers_of(launch)
+    peer = Peer(manifest, optimizes=True)
+    seconds = peer.time((scratch / "k.spv").read_bytes(), groups, buffers)
+    peer.close()
+    return checked(seconds, launch, buffers[-1])
+
+
+def row(label: str, *cells: str) -> None:
+    print(f"{label:<12}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+
+
+def against_peers(scratch: Path) -> None:
+    print("Times faster than Oclgrind on one thread; `checked` is against Oclgrind with its checks on.")
+    row("", "Oclgrind", *MODES, "PoCL", "lavapipe", "fast, M inst/s", "checked peak")
+    ratios: list[list[float]] = []
+    for name in NAMES:
+        launch = load(name, scratch)
+        plain, checking = (oclgrind(name, launch, scratch, checks) for checks in (False, True))
+        ours = {mode: wavestep(launch, scratch, mode) for mode in MODES}
+        ratios.append(
+            [
+                (checking if mode == "checked" else plain).cpu_seconds / ours[mode].cpu_seconds
+                for mode in MODES
+            ]
+        )
+        ceilings = [pocl_seconds(name, launch), lavapipe_seconds(name, launch, scratch)]
+        row(
+            name,
+            f"{plain.cpu_seconds:.1f} s",
+            *(f"{ratio:.0f}x" for ratio in ratios[-1]),
+            *(f"{plain.cpu_seconds / seconds:.0f}x" if seconds else "absent" for seconds in ceilings),
+            f"{json.loads(ours['fast'].output)['instructions'] / ours['fast'].cpu_seconds / 1e6:.0f}",
+            f"{ours['checked'].peak_mib / checking.peak_mib:.0%}",
+        )
+    row("geomean", "", *(f"{statistics.geometric_mean(column):.0f}x" for column in zip(*ratios)))
+
+
+def tenfold(launch: Launch) -> Optional[Launch]:
+    """The same work for ten times the workgroups, where the kernel allows it. Nothing is hashed."""
+    if triple(launch["global"])[1] > 1:
+        return None
+    args = {
+        name: {
+            **entry,
+            "count": 10 * entry["count"],
+            **({"period": entry["count"]} if "fill" in entry else {}),
+        }
+        for name, entry in launch["args"].items()
+    }
+    return {
+        "kernel": launch["kernel"],
+        "global": 10 * triple(launch["global"])[0],
+        "local": launch["local"],
+        "args": args,
+    }
+
+
+def two_threads(scratch: Path) -> None:
+    print("Wall time on one thread over that on two, at ten times the grid.")
+    row("", *MODES[:2])
+    for name in NAMES:
+        launch = tenfold(load(name, scratch))
+        if launch:
+            times = [
+                [wavestep(launch, scratch, mode, threads, 3).wall_seconds for threads in (1, 2)]
+                for mode in MODES[:2]
+            ]
+            row(name, *(f"{one / two:.2f}x" for one, two in times))
+
+
+def growth(scratch: Path) -> None:
+    print("Ten times the grid in `checked` mode: growth of time, and of the peak beside that of the buffers.")
+    row("", "time", "peak", "buffers")
+    for name in NAMES:
+        launch = load(name, scratch)
+        del launch["expect"]
+        large = tenfold(launch)
+        if large:
+            before, after = (wavestep(each, scratch, "checked", repeats=3) for each in (launch, large))
+            added = 9 * sum(4 * entry["count"] for entry in launch["args"].values()) / 2**20
+            row(
+                name,
+                f"{after.cpu_seconds / before.cpu_seconds:.1f}x",
+                f"+{after.peak_mib - before.peak_mib:.0f} MiB",
+                f"+{added:.0f} MiB",
+            )
+
+
+def start_up(scratch: Path) -> None:
+    launch = yaml.safe_load((ROOT / "examples/local_sum.clspv.yaml").read_text())
+    subprocess.run(
+        ["spirv-as", "--target-env", "spv1.3", ROOT / "examples/local_sum.spvasm", "-o", scratch / "sum.spv"],
+        check=True,
+    )
+    ours = wavestep({**launch, "kernel": "sum.spv"}, scratch, "timed", repeats=21).wall_seconds
+    validator = measure(["spirv-val", "sum.spv"], scratch, 21).wall_seconds
+    print(
+        f"local_sum from .spv, timed, start to exit: {1000 * ours:.1f} ms, {ours / validator:.1f} times spirv-val on it."
+    )
+
+
+if __name__ == "__main__":
+    parts: dict[str, Callable[[Path], None]] = {
+        "peers": against_peers,
+        "threads": two_threads,
+        "growth": growth,
+        "start": start_up,
+    }
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        for part in sys.argv[1:] or parts:
+            parts[part](Path(folder))
+            print()
