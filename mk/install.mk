@@ -1,7 +1,7 @@
 # make install, uninstall and deb.
 PREFIX ?= /usr/local
 VERSION := $(shell sed -nE 's/^.define WS_VERSION "(.*)"/\1/p' include/wavestep.h)
-TEST_PACKAGES += python3-jsonschema
+TEST_PACKAGES += python3-jsonschema clinfo
 
 ROOT = $(DESTDIR)$(PREFIX)
 DRIVERS := $(BUILD)/libwavestep-opencl.so $(BUILD)/libwavestep-vulkan.so
