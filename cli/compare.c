@@ -92,14 +92,17 @@ static void print_bases(const json_t *rows)
     }
 }
 
-static void print_quoted_line(const json_t *statement, int indent)
+/* Quotes nothing where the statement before it has quoted the same line. */
+static void print_quoted_line(const json_t *statement, const json_t *before, int indent)
 {
+    bool repeats = integer_at(before, "line") == integer_at(statement, "line") &&
+                   !strcmp(string_at(before, "file"), string_at(statement, "file"));
     const char *source = string_at(statement, "source");
     size_t shown = MIN(strlen(source), MAX_SOURCE_COLUMNS);
 
     while (shown && (source[shown] & 0xc0) == 0x80) /* not within a UTF-8 character */
         shown--;
-    if (integer_at(statement, "line"))
+    if (integer_at(statement, "line") && !repeats)
         printf("%*s%s%s:%lld: %.*s%s%s\n", indent, "", style(STYLE_DIM), string_at(statement, "file"),
                integer_at(statement, "line"), (int)shown, source, source[shown] ? "..." : "",
                style(STYLE_PLAIN));
@@ -107,18 +110,23 @@ static void print_quoted_line(const json_t *statement, int indent)
 
 static void print_explanation(const json_t *explanation)
 {
-    const json_t *each;
+    const json_t *each, *before = NULL;
     size_t index;
 
     printf("\n%s%s%s\n", style(STYLE_BOLD), string_at(explanation, "summary"), style(STYLE_PLAIN));
     json_array_foreach(json_object_get(explanation, "causes"), index, each) {
         int indent = printf("%+9lld  ", integer_at(each, "cycles"));
-        puts(string_at(each, "text"));
-        print_quoted_line(each, indent);
+        fputs(string_at(each, "text"), stdout);
+        if (integer_at(each, "line"))
+            printf(", most on line %lld", integer_at(each, "line"));
+        putchar('\n');
+        print_quoted_line(each, before, indent);
+        before = each;
     }
     json_array_foreach(json_object_get(explanation, "observations"), index, each) {
         printf("  - %s\n", string_at(each, "text"));
-        print_quoted_line(each, 4);
+        print_quoted_line(each, before, 4);
+        before = each;
     }
 }
 

@@ -16,7 +16,7 @@ static const double NOTABLE_CAUSE = 0.1;     /* of the largest cause */
 static const double NOTABLE_SHARE = 0.05;    /* between two shares, such as lane use */
 static const double NOTABLE_RATIO = 1.15;    /* between two counts */
 static const double WAITING_DOMINATES = 0.5; /* of the waves' time */
-enum { MAX_CAUSES = 4 };
+enum { MAX_CAUSES = 5 };
 
 struct pair {
     const json_t *fast, *slow;
@@ -256,12 +256,17 @@ static void observe_dual_issue(struct pair *pair)
     observe(pair, "dual-issue", &text, NULL);
 }
 
+static double resident_lanes(const json_t *row)
+{
+    return nested(row, "occupancy", "waves_per_simd") * figure(row, "wave");
+}
+
 static void text_occupancy(struct text *text, const json_t *row)
 {
     const json_t *occupancy = json_object_get(row, "occupancy");
 
-    text_printf(text, "%.0f in %s (limited by %s)", figure(occupancy, "waves_per_simd"),
-                figure_text(row, "label"), figure_text(occupancy, "limiter"));
+    text_printf(text, "%.0f in %s (limited by %s)", resident_lanes(row), figure_text(row, "label"),
+                figure_text(occupancy, "limiter"));
 }
 
 /* Occupancy matters only to a launch that has more workgroups than the device holds. */
@@ -273,19 +278,18 @@ static bool fills_device(const json_t *row)
 
 static void observe_occupancy(struct pair *pair)
 {
-    double fast = nested(pair->fast, "occupancy", "waves_per_simd") * figure(pair->fast, "wave");
-    double slow = nested(pair->slow, "occupancy", "waves_per_simd") * figure(pair->slow, "wave");
+    double fast = resident_lanes(pair->fast), slow = resident_lanes(pair->slow);
     double waiting = nested(pair->slow, "stalls", stall_name(STALL_MEMORY));
     struct text text = {0};
 
     if (!differ_notably(fast, slow) || !(fills_device(pair->fast) || fills_device(pair->slow)))
         return;
-    text_printf(&text, "waves on a SIMD: ");
+    text_printf(&text, "work-items that a SIMD holds: ");
     text_occupancy(&text, pair->fast);
     text_printf(&text, ", ");
     text_occupancy(&text, pair->slow);
     if (slow < fast && waiting > WAITING_DOMINATES * figure(pair->slow, "wave_cycles"))
-        text_printf(&text, "; with fewer work-items resident, fewer waits for memory overlap");
+        text_printf(&text, "; more of them hide more waiting");
     observe(pair, "occupancy", &text, NULL);
 }
 

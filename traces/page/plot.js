@@ -13,7 +13,7 @@ const GUTTER = 112,
     RUN_HEADING = 26,
     SIMD_GAP = 4;
 const WANTED_HEIGHT = 440,
-    THINNEST_ROW = 4,
+    THINNEST_ROW = 2,
     THICKEST_ROW = 20,
     FEWEST_CYCLES = 16;
 export const ZOOM_STEP = 1.6;
@@ -183,7 +183,7 @@ export class TimelineView {
             const above = this.tracks[index - 1];
             y += !above || above.run !== track.run ? RUN_HEADING : above.name !== track.name ? SIMD_GAP : 0;
             Object.assign(track, {y, height});
-            y += height + 1;
+            y += height > THINNEST_ROW ? height + 1 : height;
         });
         return y + SIMD_GAP;
     }
@@ -289,7 +289,7 @@ export class TimelineView {
     /** @param {MouseEvent} event */
     spotUnder({offsetX, offsetY}) {
         const cycle = this.cycleAt(offsetX);
-        const track = this.tracks.find(each => offsetY >= each.y && offsetY <= each.y + each.height);
+        const track = this.tracks.find(each => offsetY >= each.y && offsetY < each.y + each.height + 1);
         const wave =
             track &&
             offsetX >= GUTTER &&
@@ -336,12 +336,10 @@ export class TimelineView {
             this.readout,
             spot
                 ? describeSpot(spot)
-                : html(
-                      'div',
-                      {class: 'muted'},
-                      'Point at a wave to see what it waits for. Drag to pan; ' +
-                          'Ctrl+wheel or a double click zooms. Keys: the arrows, +, − and 0.',
-                  ),
+                : [
+                      'Point at a wave to see what it waits for.',
+                      'Drag to pan, double-click or Ctrl+wheel to zoom. Keys: arrows, +, −, 0.',
+                  ].map(text => html('div', {class: 'muted'}, text)),
         );
     }
 

@@ -43,6 +43,11 @@ function figureCells(figures, most) {
     ];
 }
 
+/** @param {import('./data.js').LineFigures[]} [figures] */
+function conflicts(figures = []) {
+    return figures.some(line => line.bank_conflict_cycles > 0);
+}
+
 export class SourceView {
     /** @param {(number: number) => void} choose Hears the number of the line that the reader chose, or 0. */
     constructor(choose) {
@@ -66,11 +71,13 @@ export class SourceView {
     list(files, figures) {
         this.rows.clear();
         this.element.classList.toggle('with-figures', !!figures);
+        this.element.classList.toggle('with-conflicts', conflicts(figures));
         refill(
             this.element,
             files.map(file => this.listing(file, figures)),
             !files.length && html('p', {class: 'note'}, 'The module has no source lines.'),
         );
+        this.element.style.setProperty('--lines', String(this.element.querySelectorAll('.line').length));
         this.mark(this.current);
     }
 
@@ -89,7 +96,7 @@ export class SourceView {
             texts.length && texts.length <= LONGEST_LISTING
                 ? texts.map((_, i) => i + 1)
                 : [...numbers.keys()].filter(line => line).sort((a, b) => a - b);
-        const headings = figures ? ['Wave cycles', '', 'Lanes', 'Banks'] : [];
+        const headings = figures ? ['Wave cycles', '', 'Lanes', conflicts(figures) ? 'Banks' : ''] : [];
 
         return html(
             'div',

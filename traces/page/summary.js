@@ -154,6 +154,11 @@ export function lineLink({file, line, source}, show) {
     );
 }
 
+/** @param {string} text As worded for a terminal. */
+function typeset(text) {
+    return text.replace(/(\.\d\d)x /, '$1× ').replace(/(?<=\s)(?<!line )\d{4,}\b/g, digits => whole(+digits));
+}
+
 /**
  * @param {import('./data.js').Explanation} explanation
  * @param {(file: string, line: number) => void} show
@@ -164,7 +169,7 @@ function explanationCard({summary, causes, observations}, show) {
     return html(
         'div',
         {class: 'card explanation'},
-        html('h3', {}, summary.replace(/(\d)x /, '$1× ')),
+        html('h3', {}, typeset(summary)),
         causes.length > 0 &&
             html(
                 'ul',
@@ -175,7 +180,7 @@ function explanationCard({summary, causes, observations}, show) {
                         {},
                         html('b', {}, signed(cause.cycles || 0)),
                         swatch(cause.kind),
-                        html('span', {}, cause.text),
+                        html('span', {}, typeset(cause.text)),
                         lineLink(cause, show),
                     ),
                 ),
@@ -184,7 +189,7 @@ function explanationCard({summary, causes, observations}, show) {
             html(
                 'ul',
                 {class: 'observations'},
-                observations.map(observation => html('li', {}, observation.text)),
+                observations.map(observation => html('li', {}, typeset(observation.text))),
             ),
     );
 }

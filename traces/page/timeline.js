@@ -38,6 +38,9 @@ function reasonToggles(isolate) {
             name,
         ),
     );
+    REASONS.forEach(({key}, index) => {
+        toggles[index].hidden = !timedRuns.some(run => run.stalls[key] > 0);
+    });
 
     toggles.forEach((toggle, index) =>
         toggle.addEventListener('click', () => {
