@@ -91,6 +91,16 @@ def test_addresses_in_constants_and_generic_pointers(wavestep):
     assert list(got) == [1, 55, 140, 202, 303, 8]
 
 
+def test_work_item_functions_beyond_the_third_dimension(wavestep):
+    source = """kernel void k(global int *out) {
+        if (get_global_id(0) == 5)
+            vstore4((int4)(get_global_size(3), get_global_id(3), get_local_size(out[0]),
+                           get_local_id(out[0])), 0, out);
+    }"""
+    got = run_on(wavestep, "k.cl", source, dict(out=numpy.full(4, 7, "i4")), groups=1, local=8)["out"]
+    assert list(got) == [1, 0, 1, 0]
+
+
 OPENCL_MODULE = """; Version: 1.0
     OpCapability Addresses
     OpCapability Kernel

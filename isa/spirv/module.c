@@ -96,6 +96,13 @@ bool module_is_debug_info(const ws_module *module, const struct spirv_inst *inst
            inst->opcode == SpvOpNoLine || inst->opcode == SpvOpSource || inst->opcode == SpvOpSourceContinued;
 }
 
+SpvBuiltIn module_work_item_query(const ws_module *module, uint32_t id)
+{
+    const struct spirv_inst *load = module->is_opencl ? module_definition(module, id, SpvOpLoad) : NULL;
+    return module_decoration_value(module, load ? spirv_word(load, 3) : 0, NO_MEMBER, SpvDecorationBuiltIn,
+                                   SpvBuiltInMax);
+}
+
 uint32_t module_switch_literal_words(const ws_module *module, const struct spirv_inst *inst)
 {
     const struct spirv_inst *selector = module_definition(module, spirv_word(inst, 1), SpvOpNop);

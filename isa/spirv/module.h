@@ -116,6 +116,8 @@ uint32_t module_decoration_value(const ws_module *module, uint32_t id, int32_t m
 enum instruction_set module_set_of(const ws_module *module, const struct spirv_inst *inst);
 /* Whether the instruction only describes the source. */
 bool module_is_debug_info(const ws_module *module, const struct spirv_inst *inst);
+/* The built-in that `id` loads, in an OpenCL module; otherwise SpvBuiltInMax. */
+SpvBuiltIn module_work_item_query(const ws_module *module, uint32_t id);
 /* Words per literal of an OpSwitch. */
 uint32_t module_switch_literal_words(const ws_module *module, const struct spirv_inst *inst);
 

@@ -14,6 +14,18 @@ struct copy {
     size_t count;
 };
 
+/* Makes the copy of an instruction valid, where what llvm-spirv means by it is plain. */
+static void excuse_llvm(const ws_module *module, const struct spirv_inst *inst, uint32_t *words)
+{
+    /* Addresses are specialization constants, and yet it puts them in plain composites. */
+    if (inst->opcode == SpvOpConstantComposite)
+        words[0] += SpvOpSpecConstantComposite - SpvOpConstantComposite;
+    /* OpenCL C defines get_global_size(3). */
+    if (inst->opcode == SpvOpCompositeExtract && inst->word_count == 5 &&
+        module_work_item_query(module, words[3]) != SpvBuiltInMax)
+        words[4] = 0;
+}
+
 static void copy_range(struct copy *copy, const struct spirv_inst *first, const struct spirv_inst *last)
 {
     for (const struct spirv_inst *inst = first; inst <= last; inst++) {
@@ -24,9 +36,8 @@ static void copy_range(struct copy *copy, const struct spirv_inst *first, const 
         if (hint || module_is_debug_info(copy->module, inst))
             continue;
         memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
-        /* llvm-spirv puts addresses, which are specialization constants, in plain composites. */
-        if (copy->module->is_opencl && inst->opcode == SpvOpConstantComposite)
-            copy->words[copy->word_count] += SpvOpSpecConstantComposite - SpvOpConstantComposite;
+        if (copy->module->is_opencl)
+            excuse_llvm(copy->module, inst, copy->words + copy->word_count);
         copy->word_count += inst->word_count;
         copy->origins[copy->count++] = inst;
     }

@@ -65,9 +65,23 @@ static void copy_object(struct translator *t)
     result->is_volatile = from->is_volatile;
 }
 
+/* OpenCL C's work-item functions take any dimension, and llvm-spirv writes them as an extract from a
+ * built-in. This is their value beyond the third, or NULL where the operand is no built-in. */
+static struct ir_inst *beyond_last_dimension(struct translator *t)
+{
+    SpvBuiltIn builtin = module_work_item_query(t->module, word(t, 3));
+    bool is_size = builtin == SpvBuiltInGlobalSize || builtin == SpvBuiltInWorkgroupSize ||
+                   builtin == SpvBuiltInEnqueuedWorkgroupSize || builtin == SpvBuiltInNumWorkgroups;
+    return builtin == SpvBuiltInMax ? NULL : ir_constant(t->ir, register_bits(result_type(t)), is_size);
+}
+
 static void extract(struct translator *t)
 {
     const struct value *composite = operand(t, 3);
+    if (word(t, 4) >= composite->type->count && beyond_last_dimension(t)) {
+        set_scalar_result(t, beyond_last_dimension(t));
+        return;
+    }
     struct member member = find_member(t, composite->type, 4);
 
     if (member.type)
@@ -104,9 +118,10 @@ static void shuffle(struct translator *t)
 static void extract_dynamic(struct translator *t)
 {
     const struct value *vector = operand(t, 3);
-    struct ir_inst *index = scalar_operand(t, 4), *picked = part(t, vector, 0);
+    struct ir_inst *index = scalar_operand(t, 4), *beyond = beyond_last_dimension(t);
+    struct ir_inst *picked = beyond ? beyond : part(t, vector, 0);
 
-    for (uint32_t i = 1; i < vector->type->scalars; i++)
+    for (uint32_t i = !beyond; i < vector->type->scalars; i++)
         picked = ir_select(t->ir, ir_binary_imm(t->ir, OP_ieq, index, i), part(t, vector, i), picked);
     set_scalar_result(t, picked);
 }
