@@ -185,24 +185,16 @@ static void translate_read(struct translator *t)
     set_texel_result(t, components);
 }
 
-/* Kernels leave the others undefined. */
+/* Kernels may leave the others undefined. The formats have names such as R8ui, Rg16f and Rgba32f. */
 static uint32_t stored_components(uint32_t format)
 {
-    switch (format) {
-    case SpvImageFormatR32f:
-    case SpvImageFormatR32i:
-    case SpvImageFormatR32ui:
-    case SpvImageFormatR16f:
-    case SpvImageFormatR16:
-    case SpvImageFormatR8: return 1;
-    case SpvImageFormatRg32f:
-    case SpvImageFormatRg32i:
-    case SpvImageFormatRg32ui:
-    case SpvImageFormatRg16f:
-    case SpvImageFormatRg16:
-    case SpvImageFormatRg8: return 2;
-    default: return TEXEL_COMPONENTS;
-    }
+    struct spirv_name name = spirv_enum_name("ImageFormat", format);
+
+    if (format == SpvImageFormatR11fG11fB10f)
+        return 3;
+    if (name.text[0] != 'R' || name.text[2] == 'b')
+        return TEXEL_COMPONENTS;
+    return name.text[1] == 'g' ? 2 : 1;
 }
 
 static void translate_write(struct translator *t)

@@ -69,6 +69,10 @@ def encode(code: str, value: Number) -> bytes:
     if code not in "efd":
         return (int(value) % 256**size).to_bytes(size, "little")
     try:
+        if code == "e":
+            # Amber cuts a float's mantissa short, and scripts have their tolerances from that.
+            bits = int.from_bytes(struct.pack("f", value), "little") >> 13 << 13
+            value = struct.unpack("f", bits.to_bytes(4, "little"))[0]
         return struct.pack(code, value)
     except OverflowError:
         return struct.pack(code, math.copysign(math.inf, value))
@@ -161,9 +165,10 @@ def first_difference(
             return f"byte {offset} lies outside the buffer's {len(data)}"
         actual = struct.unpack_from(code, data, offset)[0]
         expected = struct.unpack(code, encode(code, values[i]))[0]
+        centre = values[i] if code == "e" else expected
         if comparison == "EQ" and actual != actual and expected != expected:
             continue
-        if comparison == "EQ" and tolerances and within(actual, expected, tolerances[i % len(tolerances)]):
+        if comparison == "EQ" and tolerances and within(actual, centre, tolerances[i % len(tolerances)]):
             continue
         if not COMPARISONS[comparison](actual, expected):
             return f"{actual} at byte {offset} is not {comparison} {expected}"
