@@ -41,7 +41,8 @@ void command_record(VkCommandBuffer commands, const void *command, size_t size)
 
 static bool lose_device(VkQueue queue, const void *arguments)
 {
-    return queue->device->lost = true;
+    queue->device->lost = true;
+    return true;
 }
 
 /* A program that overlooks the error and submits the commands anyway must not see them succeed. */

@@ -4,6 +4,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 enum { SPIRV_HEADER_WORDS = 5 };
@@ -35,27 +36,47 @@ void vkDestroyShaderModule(VkDevice device, VkShaderModule module, const VkAlloc
     object_destroy(module);
 }
 
-/* A module's capabilities come first. */
-static bool uses_addresses(VkShaderModule module)
+/* The first instruction with that opcode and, if given, that first operand. It has at least `length` words.
+ */
+static const uint32_t *find_instruction(VkShaderModule module, SpvOp opcode, const uint32_t *operand,
+                                        uint32_t length)
 {
-    const uint32_t capability = 2 << SpvWordCountShift | SpvOpCapability;
+    size_t end = module->size / sizeof *module->words, count;
 
-    for (size_t at = SPIRV_HEADER_WORDS; at + 1 < module->size / 4 && module->words[at] == capability;
-         at += 2)
-        if (module->words[at + 1] == SpvCapabilityPhysicalStorageBufferAddresses)
-            return true;
-    return false;
+    for (size_t at = SPIRV_HEADER_WORDS; at < end; at += count) {
+        const uint32_t *words = module->words + at;
+        count = words[0] >> SpvWordCountShift;
+        if (!count || count > end - at)
+            break;
+        if ((words[0] & SpvOpCodeMask) == opcode && count >= length && (!operand || words[1] == *operand))
+            return words;
+    }
+    return NULL;
 }
 
-/* Nearly every entry point is called "main", so a hash of the code tells them apart. */
+/* The name of the module's source file without its folders, or NULL. */
+static const char *source_file(VkShaderModule module)
+{
+    const uint32_t *source = find_instruction(module, SpvOpSource, NULL, 4);
+    const uint32_t *string = source ? find_instruction(module, SpvOpString, &source[3], 3) : NULL;
+
+    if (!string || !memchr(string + 2, 0, ((string[0] >> SpvWordCountShift) - 2) * sizeof *string))
+        return NULL;
+    return path_basename((const char *)(string + 2));
+}
+
+/* Nearly every entry point is called "main", so the source file or a hash of the code tells them apart. */
 static char *name_kernel(VkShaderModule module, const char *entry)
 {
+    const char *file = source_file(module);
     struct text name = {0};
 
     if (module->object.name)
         return strdup(module->object.name);
     if (strcmp(entry, "main") != 0)
         return strdup(entry);
+    if (file && *file)
+        return strdup(file);
     text_printf(&name, "main-%08x", (uint32_t)hash_words(module->words, module->size));
     return text_take(&name);
 }
@@ -123,7 +144,8 @@ static bool compile(VkDevice device, VkPipeline pipeline, const VkComputePipelin
     if (!(pipeline->default_name = name_kernel(module, info->stage.pName)))
         return error_out_of_memory(error);
     pipeline->wave = required ? required->requiredSubgroupSize : 0;
-    pipeline->uses_addresses = uses_addresses(module);
+    pipeline->uses_addresses = find_instruction(module, SpvOpCapability,
+                                                &(uint32_t){SpvCapabilityPhysicalStorageBufferAddresses}, 2);
     pipeline->robustness = choose_robustness(device, info);
     return (pipeline->module =
                 ws_module_from_spirv(module->words, module->size, pipeline->default_name, error)) &&
