@@ -44,3 +44,6 @@ $(BUILD)/tests/vulkan/%.spv: tests/vulkan/%.comp
 
 $(BUILD)/tests/vulkan/client: $(VULKAN_CLIENT_OBJECTS) | $(VULKAN_CLIENT_SHADERS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell $(PKG_CONFIG) --libs vulkan cmocka) -pthread -o $@
+
+# clang-tidy cannot read it without ggml's headers, which only tests/outside/ggml.sh is given.
+$(BUILD)/tidy/tests/outside/ggml_ops.ok: ;

@@ -156,10 +156,11 @@ struct kernel make_kernel(struct kernel_recipe recipe)
         NULL, &kernel.pipeline));
     KEEP(vkDestroyPipeline, kernel.pipeline);
     vkDestroyShaderModule(gpu.device, module, NULL);
-    CHECK(DEVICE_FUNCTION(vkSetDebugUtilsObjectNameEXT)(
-        gpu.device, INFO(VkDebugUtilsObjectNameInfoEXT, DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
-                         .objectType = VK_OBJECT_TYPE_PIPELINE, .objectHandle = (uintptr_t)kernel.pipeline,
-                         .pObjectName = recipe.shader)));
+    if (recipe.name)
+        CHECK(DEVICE_FUNCTION(vkSetDebugUtilsObjectNameEXT)(
+            gpu.device, INFO(VkDebugUtilsObjectNameInfoEXT, DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                             .objectType = VK_OBJECT_TYPE_PIPELINE,
+                             .objectHandle = (uintptr_t)kernel.pipeline, .pObjectName = recipe.name)));
     if (!(recipe.layout_flags & VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR))
         kernel.set = make_set(kernel.set_layout, recipe.set_next);
     return kernel;
@@ -277,16 +278,20 @@ static int open_device(void **case_name)
                                     .pNext = INFO(VkPhysicalDeviceVulkan13Features,
                                                   PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = NULL))));
     vkGetPhysicalDeviceFeatures2(gpu.physical, features);
+    VkQueueFamilyProperties family;
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu.physical, &(uint32_t){1}, &family);
     features->features.robustBufferAccess = strstr(*case_name, "robust") != NULL;
     CHECK(vkCreateDevice(gpu.physical,
                          INFO(VkDeviceCreateInfo, DEVICE_CREATE_INFO, .pNext = features,
                               .queueCreateInfoCount = 1,
                               .pQueueCreateInfos = INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO,
-                                                        .queueCount = 1, .pQueuePriorities = &(float){1}),
+                                                        .queueCount = MIN(family.queueCount, 2),
+                                                        .pQueuePriorities = (float[]){1, 1}),
                               .enabledExtensionCount = 1,
                               .ppEnabledExtensionNames = (const char *[]){"VK_KHR_push_descriptor"}),
                          NULL, &gpu.device));
     vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
+    vkGetDeviceQueue(gpu.device, 0, family.queueCount > 1, &gpu.other_queue);
     create_pools();
     gpu.commands = begin_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     return 0;

@@ -36,7 +36,7 @@ void add_case(const char *name, CMUnitTestFunction run);
 extern struct gpu {
     VkPhysicalDevice physical;
     VkDevice device;
-    VkQueue queue;
+    VkQueue queue, other_queue; /* the same, where the device has only one */
     VkCommandPool command_pool;
     VkDescriptorPool descriptor_pool;
     VkCommandBuffer commands;
@@ -73,6 +73,7 @@ struct kernel_recipe {
     const void *layout_next, *set_next, *stage_next;
     const VkSpecializationInfo *constants;
     VkPipelineCreateFlags flags;
+    const char *name;
 };
 
 #define BINDING(number, type, count)                                                \

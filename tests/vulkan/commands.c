@@ -118,8 +118,8 @@ CASE(host_writes_between_dispatches_count)
 static void check_subgroup_size(const void *stage_next, uint32_t size)
 {
     struct buffer target = unwritten_buffer(2, true);
-    struct kernel kernel = make_kernel(
-        (struct kernel_recipe){"subgroups", {BINDING(0, STORAGE_BUFFER, 1)}, .stage_next = stage_next});
+    struct kernel kernel = make_kernel((struct kernel_recipe){
+        "subgroups", {BINDING(0, STORAGE_BUFFER, 1)}, .stage_next = stage_next, .name = "count lanes"});
 
     update(WRITE(kernel.set, 0, STORAGE_BUFFER, 1, .pBufferInfo = &target.whole));
     record_add(gpu.commands, kernel, 0, 1);

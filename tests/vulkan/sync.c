@@ -28,14 +28,15 @@ static const VkSemaphoreSubmitInfo at_every_stage = {.sType = VK_STRUCTURE_TYPE_
                                                      .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
 
 /* Waits for `value`, and signals the one after. */
-static VkResult submit_between(VkCommandBuffer commands, VkSemaphore timeline, uint64_t value, VkFence fence)
+static VkResult submit_between(VkQueue queue, VkCommandBuffer commands, VkSemaphore timeline, uint64_t value,
+                               VkFence fence)
 {
     VkSemaphoreSubmitInfo wait = at_every_stage, signal = at_every_stage;
     wait.semaphore = signal.semaphore = timeline;
     wait.value = value;
     signal.value = value + 1;
     return vkQueueSubmit2(
-        gpu.queue, 1,
+        queue, 1,
         INFO(VkSubmitInfo2, SUBMIT_INFO_2, .waitSemaphoreInfoCount = 1, .pWaitSemaphoreInfos = &wait,
              .commandBufferInfoCount = 1,
              .pCommandBufferInfos =
@@ -65,7 +66,7 @@ CASE(timeline_wait_comes_before_its_signal)
     VkFence fences[] = {make_fence(), make_fence()};
     uint64_t value;
 
-    CHECK(submit_between(adding(data, 1), timeline, 5, fences[0]));
+    CHECK(submit_between(gpu.queue, adding(data, 1), timeline, 5, fences[0]));
     assert_int_equal(vkGetFenceStatus(gpu.device, fences[0]), VK_NOT_READY);
     CHECK(signal_to(timeline, 4));
     assert_int_equal(vkWaitForFences(gpu.device, 1, fences, VK_TRUE, MILLISECOND), VK_TIMEOUT);
@@ -78,6 +79,27 @@ CASE(timeline_wait_comes_before_its_signal)
     ASSERT_WORDS(data.words, 41, 1, 1, 1);
     CHECK(vkResetFences(gpu.device, 1, fences));
     assert_int_equal(vkGetFenceStatus(gpu.device, fences[0]), VK_NOT_READY);
+}
+
+CASE(timeline_passes_between_queues)
+{
+    if (gpu.queue == gpu.other_queue)
+        skip();
+    struct buffer data = series_buffer(4, 0, 1), snapshot = unwritten_buffer(4, true);
+    VkSemaphore timeline = make_semaphore(VK_SEMAPHORE_TYPE_TIMELINE);
+
+    record_add(gpu.commands, add_kernel(data, snapshot), 0, 1);
+    CHECK(vkEndCommandBuffer(gpu.commands));
+    CHECK(submit_between(gpu.queue, gpu.commands, timeline, 1, NULL));
+    CHECK(submit_between(gpu.other_queue, adding(data, 100), timeline, 2, NULL));
+    CHECK(signal_to(timeline, 1));
+    CHECK(wait_for(timeline, 3, UINT64_MAX));
+    ASSERT_WORDS(snapshot.words, 0, 1, 2, 3);
+
+    CHECK(submit_between(gpu.queue, gpu.commands, timeline, 4, NULL));
+    CHECK(submit_between(gpu.other_queue, adding(data, 100), timeline, 3, NULL));
+    CHECK(vkDeviceWaitIdle(gpu.device));
+    ASSERT_WORDS(snapshot.words, 200, 201, 202, 203);
 }
 
 CASE(binary_semaphore_links_batches)
@@ -135,7 +157,7 @@ CASE(threads_take_turns_with_the_queue)
     }
     for (uint64_t round = 0; round < ROUNDS; round++)
         for (struct partner *partner = partners; partner < partners + THREADS; partner++)
-            CHECK(submit_between(partner->commands, partner->timeline, 2 * round + 1, NULL));
+            CHECK(submit_between(gpu.queue, partner->commands, partner->timeline, 2 * round + 1, NULL));
     for (struct partner *partner = partners; partner < partners + THREADS; partner++)
         pthread_join(partner->thread, NULL);
     CHECK(vkQueueWaitIdle(gpu.queue));
