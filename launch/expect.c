@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "launch/launch.h"
+#include "launch/check.h"
 
 enum { HASH_DIGITS = 2 * SHA256_DIGEST_SIZE };
 static const double DEFAULT_RTOL = 1e-5;
@@ -70,9 +70,41 @@ static void read_expectation(ws_launch *launch, const struct node *node)
     }
 }
 
+static bool read_suppressions(const ws_launch *launch, struct arena *arena, const struct suppression **list,
+                              ws_error *error)
+{
+    const struct node *suppress = node_get(launch->root, "suppress");
+
+    for (uint32_t i = 0; suppress && i < (suppress->kind == NODE_LIST ? suppress->children.count : 1); i++) {
+        const struct node *node = suppress->kind == NODE_LIST ? &suppress->children.items[i] : suppress;
+        if (!(node->text
+                  ? suppression_add(list, arena, node->text, error)
+                  : error_set(error, WS_BAD_INPUT,
+                              "suppress takes a list such as [data-race:14], with no space after a colon"))) {
+            error_prefix(error, "%s:%u: ", node->file, node->line);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool launch_suppress(const ws_launch *launch, struct findings *findings, ws_error *error)
+{
+    struct arena arena = {0};
+    const struct suppression *list = NULL;
+    bool read = read_suppressions(launch, &arena, &list, error);
+
+    suppressions_apply(list, findings);
+    arena_free(&arena);
+    return read;
+}
+
 void launch_read_expectations(ws_launch *launch)
 {
     const struct node *expect = node_get(launch->root, "expect");
+
+    if (!launch_suppress(launch, &(struct findings){0}, launch->arena.guard->error))
+        guard_leave(launch->arena.guard);
     if (!expect)
         return;
     node_expect(launch->arena.guard, expect, NODE_MAP);
@@ -160,5 +192,5 @@ bool launch_compare_expectations(const ws_launch *launch, struct findings *findi
         if (!known)
             return false;
     }
-    return true;
+    return launch_suppress(launch, findings, error);
 }

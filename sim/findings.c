@@ -150,8 +150,9 @@ static json_t *finding_json(const struct finding *finding)
     set_text(object, "hint", &finding->hint);
     set_text(object, "variable", &finding->variable);
     set_text(object, "suppressed_by", &finding->suppressed_by);
-    set_text(object, "replay", &finding->replay);
-    set_text(object, "debug", &finding->debug);
+    if (finding->first_width)
+        json_object_update_new(object, json_pack("{sisI}", "wave", finding->first_width, "schedule",
+                                                 (json_int_t)finding->first_schedule));
     json_object_set_new(object, "count", json_integer((json_int_t)finding->count));
     for (unsigned width = 1; width <= MAX_LANES; width *= 2)
         if (finding->widths & width)
@@ -186,8 +187,7 @@ static void finding_free(struct finding *finding)
     text_free(&finding->hint);
     text_free(&finding->variable);
     text_free(&finding->suppressed_by);
-    text_free(&finding->replay);
-    text_free(&finding->debug);
+
     free(finding);
 }
 

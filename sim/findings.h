@@ -48,8 +48,9 @@ struct finding {
     unsigned harmless_under; /* enum robustness, for an access outside a descriptor's range */
     bool is_tolerated;       /* since that robustness is on */
     struct text suppressed_by;
-    /* In a sweep, the commands that show it again. */
-    struct text replay, debug;
+    /* In a sweep, the run that first showed it; otherwise zeros. */
+    unsigned first_width;
+    uint64_t first_schedule;
 };
 
 /* A zeroed list is empty. */

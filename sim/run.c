@@ -2,24 +2,32 @@
 
 #include "sim/check/checks.h"
 #include "sim/fit.h"
+#include "sim/parallel.h"
+#include "sim/progress.h"
 #include "sim/schedule.h"
 #include "sim/timing/timing.h"
 
-/* Results and findings always come from this run, whatever the mode, so the modes cannot disagree. */
-static bool execute(const ws_dispatch *dispatch, const ws_options *options, const struct fit *fit,
-                    ws_report *report, ws_error *error)
+static void attach_checks(struct machine *machine, const ws_options *options)
 {
-    struct machine *machine = machine_create(dispatch, fit->program, &report->findings, error);
-    struct schedule schedule;
-    if (!machine)
-        return false;
-
     if (options->mode != MODE_FAST) {
         races_attach(machine);
         undefined_attach(machine);
     }
     if (options->check.attach)
         options->check.attach(options->check.attach_context, machine);
+}
+
+static bool run_on_one_thread(const ws_dispatch *dispatch, const ws_options *options, const struct fit *fit,
+                              ws_report *report, uint64_t *steps, ws_error *error)
+{
+    struct machine *machine = machine_create(dispatch, fit->program, &report->findings, error);
+    struct schedule schedule;
+    if (!machine)
+        return false;
+
+    attach_checks(machine, options);
+    progress_begin(options, PHASE_RUNNING, machine->group_count);
+    progress_observe(machine, options);
     if (schedule_start(
             &schedule, machine,
             (struct schedule_settings){options->schedule_seed, options->step_limit, fit->resident_groups}))
@@ -27,17 +35,31 @@ static bool execute(const ws_dispatch *dispatch, const ws_options *options, cons
             wave_run(wave);
     schedule_stop(&schedule);
 
+    *steps = schedule.steps;
     report->finished = !schedule.hung;
-    report_set(report, "groups", json_integer((json_int_t)machine->group_count));
-    report_set(report, "waves_per_group", json_integer(machine->waves_per_group));
-    report_set(report, "lds_bytes", json_integer(machine->lds_bytes));
-    report_set(report, "instructions", json_integer((json_int_t)schedule.steps));
     text_append(&report->printed, text_view(&machine->printed), machine->printed.length);
     bool out_of_memory = machine->out_of_memory || machine->printed.failed;
     machine_destroy(machine);
     suppressions_apply(options->check.suppressions, &report->findings);
     findings_conclude(&report->findings, options->check.robustness);
     return !out_of_memory || error_out_of_memory(error);
+}
+
+/* Results and findings always come from this run, whatever the mode, so the modes cannot disagree. */
+static bool execute(const ws_dispatch *dispatch, const ws_options *options, const struct fit *fit,
+                    ws_report *report, ws_error *error)
+{
+    uint64_t steps = 0, waves = divide_up(dispatch_group_items(dispatch), fit->program->lowering.width);
+
+    report->finished =
+        !options->check.attach && run_in_parallel(dispatch, options, fit, attach_checks, &steps);
+    if (!report->finished && !run_on_one_thread(dispatch, options, fit, report, &steps, error))
+        return false;
+    report_set(report, "groups", json_integer((json_int_t)dispatch_group_count(dispatch)));
+    report_set(report, "waves_per_group", json_integer((json_int_t)waves));
+    report_set(report, "lds_bytes", json_integer((json_int_t)dispatch_lay_out_lds(dispatch, NULL)));
+    report_set(report, "instructions", json_integer((json_int_t)steps));
+    return true;
 }
 
 bool run_dispatch(const ws_dispatch *dispatch, const ws_options *options, ws_report *report, ws_error *error)

@@ -29,6 +29,21 @@ static bool set_suppress(ws_options *options, const char *text, ws_error *error)
     return set_each(options, text, error, add_suppression);
 }
 
+static bool add_width(ws_options *options, const char *text, ws_error *error)
+{
+    ws_options single = *options;
+    if (!ws_options_set(&single, "wave", text, error))
+        return false;
+    options->check.widths |= single.width;
+    return true;
+}
+
+static bool set_waves(ws_options *options, const char *text, ws_error *error)
+{
+    options->check.widths = 0;
+    return set_each(options, text, error, add_width);
+}
+
 static bool set_robust(ws_options *options, const char *text, ws_error *error)
 {
     int choice = option_choice(text, (const char *const[]){"off", "buffers", "images", "on", NULL}, error);
@@ -48,6 +63,7 @@ static bool set_schedules(ws_options *options, const char *text, ws_error *error
 const struct option check_option_table[] = {
     {"suppress", set_suppress},
     {"robust", set_robust},
+    {"waves", set_waves},
     {"schedules", set_schedules},
     {0},
 };
