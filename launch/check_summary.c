@@ -52,6 +52,8 @@ static json_t *summary_json(const struct sweep *sweep, uint32_t tried, uint32_t 
     bool knows_answer = sweep->launch->expectations.count;
     struct text text = {0};
 
+    for (uint32_t i = 0; i < sweep->launch->expectations.count; i++)
+        knows_answer &= sweep->claims[i].verdict != VERDICT_UNTRACED || chief;
     if (tried & ~faulty) {
         text_printf(&text, knows_answer ? "correct at " : "no fault at ");
         text_widths(&text, tried & ~faulty);

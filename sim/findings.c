@@ -85,6 +85,7 @@ struct finding *findings_note_about(struct findings *findings, const struct prog
         if (known->kind == kind && (!variable || !strcmp(text_view(&known->variable), variable)) &&
             ((is_at(&known->at, program, first) && is_at(&known->related, program, second)) ||
              (is_at(&known->at, program, second) && is_at(&known->related, program, first)))) {
+            findings->last_noted = i;
             known->count++;
             known->widths |= program->lowering.width;
             return NULL;
@@ -93,6 +94,7 @@ struct finding *findings_note_about(struct findings *findings, const struct prog
     struct finding *finding = findings_add(findings, kind, file_of(program, first), 0);
     if (!finding)
         return NULL;
+    findings->last_noted = findings->count - 1;
     finding->widths = program->lowering.width;
     if (first)
         locate(&finding->at, program, first);

@@ -57,7 +57,8 @@ struct finding {
 struct findings {
     struct finding **items;
     size_t count;
-    uint64_t dropped; /* distinct ones beyond the limit, or for which memory ran out */
+    size_t last_noted; /* index of the one that findings_note last counted */
+    uint64_t dropped;  /* distinct ones beyond the limit, or for which memory ran out */
 };
 
 const char *finding_kind_name(enum finding_kind kind);

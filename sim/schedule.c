@@ -8,6 +8,7 @@ enum {
     SLICE_STEPS = 2048,            /* that a wave runs before it gives way */
     SUSPICIOUS_STEPS = 1 << 18,    /* without a workgroup ending, before repeated states are looked for */
     DEFAULT_GROUP_STEPS = 1 << 28, /* the default step limit, which a workgroup's waves share */
+    STEPS_AFTER_DIVERGENCE = 1 << 19,
     DEFAULT_WAVE_STEPS = 1 << 27,
 };
 
@@ -44,13 +45,18 @@ static uint64_t permuted(const struct permutation *order, uint64_t position)
 
 bool schedule_start(struct schedule *schedule, struct machine *machine, struct schedule_settings settings)
 {
+    bool has_default_limit = !settings.step_limit;
+
     /* A wider wave's instruction takes longer, and the default should end an endless loop in seconds. */
     if (!settings.step_limit)
         settings.step_limit = MIN(DEFAULT_WAVE_STEPS, DEFAULT_GROUP_STEPS / machine->waves_per_group) /
                               divide_up(machine->width, 32);
     settings.resident_groups = (uint32_t)MAX(1, MIN(settings.resident_groups, machine->group_count));
 
-    *schedule = (struct schedule){.machine = machine, .settings = settings, .random = settings.seed};
+    *schedule = (struct schedule){.machine = machine,
+                                  .settings = settings,
+                                  .has_default_limit = has_default_limit,
+                                  .random = settings.seed};
     schedule->group_order = choose_order(schedule, machine->group_count);
     schedule->wave_order = choose_order(schedule, machine->waves_per_group);
     schedule->groups = (struct workgroup **)calloc(settings.resident_groups, sizeof(struct workgroup *));
@@ -235,7 +241,11 @@ static void account(struct schedule *schedule, struct wave *wave)
     schedule->turn_steps += steps;
     schedule->stalled_steps += steps;
     schedule->turn_polled |= wave->polled;
-    if (wave->steps > schedule->settings.step_limit && wave->state != WAVE_DONE)
+    /* Past a divergent barrier nothing is defined, and a loop that no longer ends is not worth waiting for.
+     */
+    uint64_t limit = wave->group->diverged && schedule->has_default_limit ? STEPS_AFTER_DIVERGENCE
+                                                                          : schedule->settings.step_limit;
+    if (wave->steps > limit && wave->state != WAVE_DONE)
         report_hang(schedule, wave, false);
     else if (workgroup_is_done(wave->group))
         retire_current(schedule);

@@ -24,6 +24,7 @@ struct permutation {
 struct schedule {
     struct machine *machine;
     struct schedule_settings settings;
+    bool has_default_limit;
     struct permutation group_order, wave_order;
     uint64_t random;
 

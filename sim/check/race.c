@@ -30,6 +30,7 @@ struct races {
     struct watch *watches;  /* by allocation */
     struct shadow *shadows; /* likewise, but used only for the first of those that overlap */
     struct links links;
+    struct table reported; /* by the two instructions and the allocation: the finding's index plus one */
     struct race_group *groups;
 };
 
@@ -96,8 +97,18 @@ static void judge(struct visit *visit, unsigned lane, stamp earlier)
         return;
     if (ordering_precedes(&visit->group->order, visit->domain, visit->wave, lane, then))
         return;
-    unsigned earlier_lane = then.item % visit->wave->lanes.width;
     visit->reported_pc = stamp_pc(earlier);
+    /* Finding out which entry a race belongs to is slow, and a loop can race millions of times. */
+    struct findings *findings = visit->races->machine->findings;
+    uint32_t *known =
+        table_put(&visit->races->reported,
+                  ((uint64_t)visit->access->allocation->id * STAMP_PCS + stamp_pc(earlier)) * STAMP_PCS +
+                      stamp_pc(visit->lane_0));
+    if (known && *known && *known <= findings->count) {
+        findings->items[*known - 1]->count++;
+        return;
+    }
+    unsigned earlier_lane = then.item % visit->wave->lanes.width;
     race_report(&(struct race){
         .wave = visit->wave,
         .access = visit->access,
@@ -109,6 +120,8 @@ static void judge(struct visit *visit, unsigned lane, stamp earlier)
                               visit->access->offsets[earlier_lane] == visit->access->offsets[lane],
         .barrier_between = then.time < visit->group->last_barrier,
     });
+    if (known && !findings->dropped)
+        *known = (uint32_t)findings->last_noted + 1;
 }
 
 static inline size_t cell_of(const struct visit *visit, unsigned lane, size_t start)
@@ -382,6 +395,7 @@ static void destroy(struct observer *self)
     for (uint32_t i = 0; races->shadows && i < races->machine->allocation_count; i++)
         shadow_free(&races->shadows[i]);
     ordering_free(&races->ordering);
+    table_free(&races->reported);
     free(races->links.all.items);
     free(races->shadows);
     free(races->watches);
