@@ -13,10 +13,10 @@
 
 enum { HISTORY_LINES = 1000, SCREEN_COLUMNS = 80 };
 
-#define LIBEDIT_FUNCTIONS(X)                                                                              \
-    X(el_init)                                                                                            \
-    X(el_end) X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end) \
-        X(history)
+#define LIBEDIT_FUNCTIONS(X) \
+    X(el_init)               \
+    X(el_end)                \
+    X(el_set) X(el_source) X(el_gets) X(el_line) X(el_insertstr) X(history_init) X(history_end) X(history)
 
 struct editor {
 #define X(name) __typeof__(name) *name;

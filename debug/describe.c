@@ -49,9 +49,9 @@ void describe_wave_state(struct text *text, const struct session *session, const
                     wave->machine->code[wave->pc].op == OP_barrier ? "barrier" : "collective");
         describe_awaited(text, wave->group);
     } else {
-        text_printf(text, wave == timeline->wave                        ? "runs next"
-                          : timeline_footprint(timeline, wave)->started ? "is ready"
-                                                                        : "has not started");
+        text_printf(text, wave == timeline->wave                          ? "runs next"
+                          : timeline_footprint(timeline, wave)->own_steps ? "is ready"
+                                                                          : "has not started");
     }
 }
 

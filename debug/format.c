@@ -382,11 +382,12 @@ static bool is_shared_by_lanes(const struct viewpoint *view, const struct wave_v
            (lane_count(lanes) == 1 || view_allocation(view, pointer).space != SPACE_PRIVATE);
 }
 
-/* A pointer into a buffer or the LDS, as OpenCL has for each, is shown with what lies there. */
+/* A variable that points into a buffer or the LDS, as OpenCL has for each, is shown with what lies there. */
 static struct wave_value look_through(struct text *text, const struct viewpoint *view,
                                       struct wave_value value, lane_mask lanes)
 {
-    if (value.type->kind != TYPE_POINTER || !value.type->element || !value.type->element->size)
+    if (!value.in_memory || value.type->kind != TYPE_POINTER || !value.type->element ||
+        !value.type->element->size)
         return value;
     struct wave_value target = value_target(view, value, true);
     uint64_t pointer = target.bits[first_lane(lanes)];

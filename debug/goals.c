@@ -2,11 +2,6 @@
  * both directions: forward it is the first such moment, and backward the last. */
 #include "debug/session.h"
 
-uint64_t wave_steps_run(const struct wave *wave)
-{
-    return wave->steps + (wave->state == WAVE_READY ? wave->pc - wave->path_pc : 0);
-}
-
 static const struct workgroup *starting_group(const struct timeline *timeline, const struct motion *motion)
 {
     return motion->from.stage == timeline_stage_index(timeline) ? timeline_group(timeline, motion->from.group)
@@ -19,7 +14,7 @@ static bool has_left_wave(const struct timeline *timeline, const struct motion *
     const struct workgroup *group = starting_group(timeline, motion);
     const struct wave *wave = group ? &group->waves[motion->from.wave] : NULL;
     return !wave ||
-           (motion->backward ? !timeline_footprint(timeline, wave)->started : wave->state == WAVE_DONE);
+           (motion->backward ? !timeline_footprint(timeline, wave)->own_steps : wave->state == WAVE_DONE);
 }
 
 static bool ends_step(const struct timeline *timeline, const struct motion *motion)
@@ -37,7 +32,7 @@ static bool ends_step(const struct timeline *timeline, const struct motion *moti
     if (!focus_is_on(&motion->from, timeline, wave))
         return has_left_wave(timeline, motion);
     /* A wave that was only waiting for its turn has not stepped by getting it. */
-    if (!motion->backward && wave_steps_run(wave) == motion->from_steps)
+    if (!motion->backward && timeline_footprint(timeline, wave)->own_steps == motion->from_steps)
         return false;
     return motion->kind != MOVE_NEXT || site->depth < motion->depth ||
            (site->depth == motion->depth && site->opens_line);
@@ -73,10 +68,10 @@ static bool begins_group(const struct timeline *timeline)
 {
     const struct wave *wave = timeline->wave;
 
-    if (!timeline_site(timeline, wave)->statement || timeline_footprint(timeline, wave)->started)
+    if (!timeline_site(timeline, wave)->statement || timeline_footprint(timeline, wave)->own_steps)
         return false;
     for (uint32_t i = 0; i < wave->machine->waves_per_group; i++)
-        if (timeline_footprint(timeline, &wave->group->waves[i])->started)
+        if (timeline_footprint(timeline, &wave->group->waves[i])->own_steps)
             return false;
     return true;
 }

@@ -31,7 +31,8 @@ static struct stop stop_at_breakpoint(struct session *session)
         return (struct stop){0};
     bool is_own = focus_is_on(&motion->from, timeline, wave);
     if ((is_step(motion) || runs_alone(session)) &&
-        (!is_own || (!motion->backward && wave_steps_run(wave) == motion->from_steps)))
+        (!is_own ||
+         (!motion->backward && timeline_footprint(timeline, wave)->own_steps == motion->from_steps)))
         return (struct stop){0};
     for (struct breakpoint *each = session->breakpoints; each; each = each->next) {
         if (each->disabled || !breakpoint_is_reached(session, each))
@@ -244,20 +245,26 @@ static void begin_repeat(struct session *session)
     motion->from_time = motion->searched_from = session->timeline.time;
     /* A wave that waits at a barrier is shown there, so its next line is a step although it has run nothing.
      */
-    motion->from_steps = wave->state == WAVE_READY ? wave_steps_run(wave) : UINT64_MAX;
+    motion->from_steps =
+        wave->state == WAVE_READY ? timeline_footprint(&session->timeline, wave)->own_steps : UINT64_MAX;
     motion->depth = depth - MIN(depth, session->focus.frame);
     pass_findings_before(session, session->timeline.time + 1);
 }
 
-static void move_focus(struct session *session)
+static const struct wave *wave_to_show(const struct session *session)
 {
-    const struct motion *motion = &session->motion;
-    const struct stop *stop = &session->stop;
-    const struct wave *wave = session->timeline.wave;
-    bool stays =
-        stop->reason == STOP_BLOCKED || (stop->reason == STOP_ARRIVED && motion->kind == MOVE_BARRIER);
+    const struct timeline *timeline = &session->timeline;
+    const struct schedule *schedule = &timeline->stage->schedule;
 
-    session_focus_on(session, !wave || stays ? session_wave(session) : wave, stop->lanes);
+    if (session->stop.reason == STOP_BLOCKED || (!timeline->wave && schedule->hung))
+        return session_wave(session);
+    if (!timeline->wave)
+        return &schedule->groups[0]->waves[timeline->last_wave];
+    /* All the waves are at the barrier, so there is no need to leave the one in focus. */
+    if (session->stop.reason == STOP_ARRIVED && session->motion.kind == MOVE_BARRIER &&
+        session->focus.wave < schedule->machine->waves_per_group)
+        return &timeline->wave->group->waves[session->focus.wave];
+    return timeline->wave;
 }
 
 static void count_hit(struct session *session, struct breakpoint *breakpoint)
@@ -276,7 +283,7 @@ static void arrive(struct session *session, struct stop stop)
     timeline_seek(&session->timeline, is_in_vain ? motion->from_time : stop.time);
     session->stop = stop;
     if (!is_in_vain)
-        move_focus(session);
+        session_focus_on(session, wave_to_show(session), stop.lanes);
     session->at_entry = stop.reason == STOP_BEGINNING && !is_in_vain;
     count_hit(session, stop.breakpoint);
     count_hit(session, stop.also);

@@ -11,8 +11,8 @@ enum { LDS_WORD_BYTES = 4 };
 /* What a wave ran last. Whether it is at the start of a line follows from this, however it came there. */
 struct footprint {
     _Alignas(lane_mask) uint64_t statement;
+    uint64_t own_steps; /* instructions that were not the compiler's own */
     uint32_t place;
-    bool started; /* has run a statement */
 };
 
 struct writer {

@@ -192,8 +192,6 @@ const struct stride *motion_last_stride(const struct session *session);
 /* goals.c: whether the present is where the motion is headed. */
 bool goal_is_reached(const struct session *session, const struct motion *motion);
 bool goal_is_finding(const struct motion *motion, const struct finding *finding);
-/* Wave instructions that it has run. */
-uint64_t wave_steps_run(const struct wave *wave);
 
 /* describe.c */
 /* Adds to `notes` why the session has stopped, and the findings that it has come across. */

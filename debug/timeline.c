@@ -142,7 +142,7 @@ static void leave_footprint(const struct timeline *timeline, const struct wave *
         footprint->place = site->place;
     if (site->statement || site->repeats_line)
         footprint->statement = site->statement;
-    footprint->started |= site->is_own;
+    footprint->own_steps += site->is_own;
 }
 
 void timeline_step(struct timeline *timeline)
@@ -158,8 +158,10 @@ void timeline_step(struct timeline *timeline)
         text_free(&machine->printed);
     }
     timeline->time++;
-    if (!goes_on)
+    if (!goes_on) {
+        timeline->last_wave = timeline->wave->index;
         choose_wave(timeline);
+    }
     if (!timeline->replaying)
         break_new_ground(timeline);
     else if (timeline->time == timeline->frontier)

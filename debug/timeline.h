@@ -42,7 +42,8 @@ struct timeline {
     uint32_t stage_count;
 
     uint64_t time;
-    struct wave *wave; /* that runs next; NULL when the run is over */
+    struct wave *wave;  /* that runs next; NULL when the run is over */
+    uint32_t last_wave; /* the index of the one that stopped last */
     struct checkpoints checkpoints;
 
     uint64_t frontier;

@@ -1,3 +1,30 @@
 # The debugger. libedit is loaded when the prompt starts, so only its header is needed here.
 BUILD_PACKAGES += libedit-dev
 CLI_LIBS += -ldl
+
+# These three need node 20 and npm. What they fetch stays in the build folder.
+.PHONY: dap-client vsix lint-editors
+NPM_INSTALL := npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts
+
+# Microsoft's test client, without which tests/test_debug_adapter.py skips its main test.
+dap-client: $(BUILD)/dap-client/package.json
+
+$(BUILD)/dap-client/package.json: tests/dap/package.json
+	@mkdir -p $(@D)
+	cp $< $@
+	cd $(@D) && $(NPM_INSTALL)
+
+vsix: $(BUILD)/wavestep.vsix
+
+$(BUILD)/wavestep.vsix: $(wildcard editors/vscode/*) LICENSE
+	@mkdir -p $(BUILD)/vscode
+	cp $^ $(BUILD)/vscode
+	cd $(BUILD)/vscode && $(NPM_INSTALL) && \
+		npx vsce package --no-dependencies --allow-missing-repository --out $(abspath $@)
+
+lint: lint-editors
+lint-editors: dap-client
+	NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 --config traces/page/.eslintrc.json --env node \
+		editors/vscode/*.js tests/dap/*.js
+	tsc -p editors/tsconfig.json --baseUrl $(BUILD)/dap-client/node_modules \
+		--typeRoots $(BUILD)/dap-client/node_modules/@types
