@@ -1,6 +1,6 @@
 # The OpenCL driver, and what it shares with the Vulkan driver.
 BUILD_PACKAGES += opencl-c-headers
-TEST_PACKAGES += ocl-icd-opencl-dev clinfo python3-pyopencl llvm-15
+TEST_PACKAGES += ocl-icd-opencl-dev clinfo clfft-client python3-pyopencl llvm-15
 
 DRIVER_COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/common/*.c))
 OPENCL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/opencl/*.c))
