@@ -1,0 +1,102 @@
+"""`wavestep check`: sweeps, suppressions and the reports for CI."""
+
+import csv
+import json
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+
+GLSL = """#version 450
+#extension GL_KHR_shader_subgroup_ballot : require
+layout(local_size_x = 128) in;
+layout(binding = 0) buffer Data { uint data[]; };
+shared uint seen;
+void main() { uint i = gl_LocalInvocationIndex;
+"""
+LOW_BALLOT = "uint votes = subgroupBallot(true).x;\nif (subgroupElect()) atomicAdd(data[0], bitCount(votes));"
+RACE = "seen = 1;\nbarrier(); data[i] = seen;"
+
+
+def launch_of(wavestep, body, name="a", groups=1, **keys):
+    args = {"data": {"count": 128}}
+    return wavestep.launch(
+        f"{name}.comp", GLSL + body + "}", name=f"{name}.yaml", groups=groups, args=args, **keys
+    )
+
+
+def test_safe_widths(wavestep):
+    launch = launch_of(wavestep, LOW_BALLOT, expect={"data": {"count": 1, "values": [128]}})
+    report = wavestep.json("check", launch, status=1)
+    assert report["summary"].startswith("correct at 8 to 32, wrong at 64 and 128, because of line 7")
+    assert {finding["kind"]: finding["waves"] for finding in report["findings"]} == {
+        "mismatch": [64, 128],
+        "wave-dependent": [64, 128],
+    }
+    assert wavestep.json("check", launch, "--waves", "4,32")["summary"] == "correct at 4 and 32"
+
+
+def test_a_device_has_its_own_widths(wavestep):
+    launch = launch_of(wavestep, "data[i] = i;")
+    assert [width["wave"] for width in wavestep.json("check", launch, "--device", "rdna3")["widths"]] == [
+        32,
+        64,
+    ]
+    wavestep("check", launch, "--device", "rdna3", "--waves", 8, status=2)
+    assert "power of two" in wavestep("check", launch, "--waves", "32,", status=2).stderr
+
+
+def test_replay_shows_the_other_result(wavestep):
+    launch = launch_of(wavestep, "if (i == 0) atomicExchange(data[0], gl_WorkGroupID.x);", "it's", groups=4)
+    (finding,) = wavestep.json("check", launch, status=1)["findings"]
+    assert finding["kind"] == "schedule-dependent" and "is 3 under schedule 0, but 0" in finding["message"]
+    assert wavestep.json(*shlex.split(finding["replay"])[1:])["results"][0]["first"][0] == "0"
+
+
+@pytest.mark.parametrize(
+    "rule, status",
+    [("data-race", 0), ("data-race:7", 0), ("data-race:a.comp:7", 0), ("data-race:seen", 0)]
+    + [("data-race:8", 1), ("data-race:b.comp:7", 1), ("data-race:data", 1), ("uninitialized:7", 1)]
+    + [("data-rac", 2), ("hang", 2), ("data-race:", 2), ("data-race:a.comp:x", 2)],
+)
+def test_suppressions(wavestep, rule, status):
+    done = wavestep("check", launch_of(wavestep, RACE), "--waves", 32, "--suppress", rule, status=status)
+    assert ("1 finding suppressed" in done.stdout) == (status == 0)
+    wavestep("run", launch_of(wavestep, RACE, suppress=[rule]), "--mode", "checked", status=status)
+
+
+def test_many_launch_files_with_sarif_and_junit(wavestep):
+    launches = [
+        launch_of(wavestep, RACE, "a&b").name,
+        launch_of(wavestep, "data[i] = i;", "b").name,
+        "absent.yaml",
+    ]
+    flags = ["--waves", "32,64", "--sarif", "out.sarif", "--junit", "out.xml"]
+    report = wavestep.json("check", *launches, *flags, status=2)
+    assert [each["ok"] for each in report["launches"]] == [False, True, False]
+
+    (run,) = json.loads((wavestep.directory / "out.sarif").read_text())["runs"]
+    (result,) = run["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert (result["ruleId"], result["level"], place["region"]["startLine"]) == ("data-race", "error", 7)
+    assert (
+        place["artifactLocation"]["uri"] == "a%26b.comp" and not run["invocations"][0]["executionSuccessful"]
+    )
+
+    suites = ElementTree.parse(wavestep.directory / "out.xml").getroot()
+    outcomes = [[[child.tag for child in case] for case in suite] for suite in suites]
+    assert outcomes == [[["failure"], ["failure"]], [[], []], [["error"]]]
+
+
+@pytest.mark.parametrize("folder", ["zoo", "reductions"])
+def test_faulty_reference_cases(wavestep, shared, folder):
+    with (shared / folder / "verdicts.csv").open() as file:
+        cases = [case for case in csv.DictReader(file) if case["kinds"]]
+    assert cases
+    for case in cases:
+        waves = case["waves"].replace(" ", ",")
+        report = wavestep.json("check", shared / folder / case["launch"], "--waves", waves, status=1)
+        lines = {
+            str(finding["line"]) for finding in report["findings"] if finding["kind"] in case["kinds"].split()
+        }
+        assert lines & set(case["lines"].split() or lines), case["launch"]
