@@ -367,6 +367,43 @@ def test_cooperative_matrices(wavestep, rows, inner, columns, items, scalar, dty
         assert list(got[starts[3] :]) == [*(2 * (a @ b + c) - 2).flat, 0], width
 
 
+COOPERATIVE_GLSL = """#version 450
+    #extension GL_KHR_cooperative_matrix : require
+    #extension GL_KHR_memory_scope_semantics : require
+    #extension GL_KHR_shader_subgroup_arithmetic : require
+    #extension GL_EXT_shader_explicit_arithmetic_types : require
+    layout(local_size_x = 32) in;
+    layout(binding = 0) buffer In { uvec2 bytes[]; };
+    layout(binding = 1) buffer Out { int outs[]; };
+    #define Accumulator coopmat<int, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator>
+    void main() {
+        if (gl_SubgroupID != 0) return;
+        coopmat<int8_t, gl_ScopeSubgroup, 8, 16, gl_MatrixUseA> a;
+        coopmat<uint8_t, gl_ScopeSubgroup, 16, 8, gl_MatrixUseB> b;
+        coopMatLoad(a, bytes, 0, 2, gl_CooperativeMatrixLayoutRowMajor);
+        coopMatLoad(b, bytes, 0, 1, gl_CooperativeMatrixLayoutRowMajor);
+        Accumulator c = Accumulator(-2147400000);
+        c = coopMatMulAdd(a, b, c, gl_MatrixOperandsSaturatingAccumulation);
+        coopMatStore(c, outs, 0, 8, gl_CooperativeMatrixLayoutColumnMajor);
+        int sum = 0;
+        for (int i = 0; i < c.length(); i++) sum += c[i] & 255;
+        sum = subgroupAdd(sum);
+        if (subgroupElect()) outs[64] = sum;
+    }"""
+
+
+def test_cooperative_matrices_of_bytes_saturate_and_have_a_length(wavestep):
+    done = wavestep("inspect", wavestep.write("k.comp", COOPERATIVE_GLSL), status=None)
+    if "extension not supported" in done.stderr or "the SPIRV-Tools that" in done.stderr:
+        pytest.skip("glslang or the linked SPIRV-Tools lacks cooperative matrices")
+    data = numpy.random.default_rng(8).integers(0, 256, 128).astype("u1")
+    exact = (data.view("i1").reshape(8, 16).astype(int) @ data.reshape(16, 8) - 2147400000).clip(-(2**31))
+    for width in (4, 32, 128):
+        arguments = dict(bytes=data, outs=numpy.zeros(65, "i4"))
+        got = run_on(wavestep, "k.comp", None, arguments, "--wave", width, groups=1)["outs"]
+        assert list(got) == [*exact.T.flat, (exact & 255).sum()]
+
+
 def test_replicated_composites_and_quad_votes(wavestep):
     source = assembly(
         """%pair = OpCompositeConstructReplicateEXT %uvec2 %id
