@@ -9,7 +9,8 @@
 
 struct sources {
     struct job *job;
-    file_list files; /* by absolute path */
+    file_list files;             /* by absolute path */
+    VEC(const char *) spellings; /* of each, as a compiler would put its path together */
     bool unclean;
 };
 
@@ -45,33 +46,55 @@ static void add_file(struct sources *sources, const char *given)
     sources->unclean |=
         size != (size_t)status.st_size || memcmp(job_read(sources->job, path).bytes, text, size) != 0;
     *vec_push(arena, &sources->files) = (ws_file){path, text, size};
+    *vec_push(arena, &sources->spellings) = given;
 }
 
 /* Also follows those that the preprocessor will skip, which does no harm. */
-static void add_included_files(struct sources *sources, ws_file file)
+static void add_included_files(struct sources *sources, const char *path, const char *text)
 {
     struct arena *arena = &sources->job->arena;
-    int directory = (int)(path_basename(file.name) - file.name);
+    int directory = (int)(path_basename(path) - path);
 
-    for (const char *at = file.bytes; (at = strchr(at, '#'));) {
+    for (const char *at = text; (at = strchr(at, '#'));) {
         at += 1 + strspn(at + 1, " \t");
         if (strncmp(at, "include", strlen("include")) != 0)
             continue;
         at += strlen("include");
         at += strspn(at, " \t");
         if (*at == '"' && at[1] != '/')
-            add_file(sources, arena_printf(arena, "%.*s%.*s", directory, file.name,
-                                           (int)strcspn(at + 1, "\"\n"), at + 1));
+            add_file(sources,
+                     arena_printf(arena, "%.*s%.*s", directory, path, (int)strcspn(at + 1, "\"\n"), at + 1));
     }
+}
+
+static struct sources find_sources(struct job *job, const char *root)
+{
+    struct sources sources = {.job = job};
+
+    add_file(&sources, root);
+    for (uint32_t i = 0; i < sources.files.count; i++)
+        add_included_files(&sources, sources.spellings.items[i], sources.files.items[i].bytes);
+    return sources;
+}
+
+const char *restore_path(struct job *job, const char *root, const char *garbled)
+{
+    struct sources sources = find_sources(job, root);
+    const char *wanted = garbled + (strncmp(garbled, "./", 2) ? 0 : 2);
+
+    foreach_item(spelling, &sources.spellings) {
+        const char *own = *spelling + (strncmp(*spelling, "./", 2) ? 0 : 2), *other = wanted;
+        while (*own && (*own == *other || *other == '\xff'))
+            own++, other++;
+        if (!*own && !*other)
+            return *spelling;
+    }
+    return garbled;
 }
 
 const char *clean_source(struct job *job, char mirror[MIRROR_BYTES])
 {
-    struct sources sources = {.job = job};
-
-    add_file(&sources, job->name);
-    for (uint32_t i = 0; i < sources.files.count; i++)
-        add_included_files(&sources, sources.files.items[i]);
+    struct sources sources = find_sources(job, job->name);
     if (!sources.unclean)
         return job->name;
 

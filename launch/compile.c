@@ -36,6 +36,23 @@ static ws_file compile_shader(struct job *job, const struct compilation *compila
     return job_read(job, output);
 }
 
+/* Text that glslang has garbled is dropped, and so read from the file instead. */
+static void mend_file(struct job *job, const struct compilation *compilation, const char *root,
+                      struct source_file *file)
+{
+    size_t length = strlen(compilation->mirror);
+
+    if (strchr(file->path, '\xff')) {
+        const char *path = restore_path(job, root, file->path);
+        char *kept = arena_string(&compilation->module->arena, path, strlen(path));
+        file->path = kept ? kept : file->path;
+    }
+    if (!strncmp(file->path, compilation->mirror, length))
+        file->path += length;
+    if (file->text && strchr(file->text, '\xff'))
+        file->text = NULL;
+}
+
 static void compile(struct job *job, void *context)
 {
     struct compilation *compilation = context;
@@ -46,10 +63,8 @@ static void compile(struct job *job, void *context)
     compilation->module = ws_module_from_spirv(spirv.bytes, spirv.size, job->name, job->arena.guard->error);
     if (!compilation->module)
         guard_leave(job->arena.guard);
-    size_t length = strlen(compilation->mirror);
     foreach_item(file, &compilation->module->files)
-        if (!strncmp((*file)->path, compilation->mirror, length))
-            (*file)->path += length;
+        mend_file(job, compilation, path, *file);
 }
 
 static void name_originals_in(ws_error *error, const struct compilation *compilation)

@@ -42,6 +42,24 @@ def test_errors_name_the_original_file(wavestep, name):
     assert f"{wavestep.directory / name}:5" in complaint and "mirror" not in complaint
 
 
+@pytest.mark.parametrize("padding", range(4))
+def test_glsl_beyond_ascii(wavestep, padding):
+    (wavestep.directory / "josé").mkdir()
+    line = "void put() { out_[1] = 1; } // ☃"
+    wavestep.write("josé/ü.h", f"// é\n{line}\n")
+    source = f"""
+        #version 450
+        #extension GL_GOOGLE_include_directive : require
+        layout(binding = 0) buffer B {{ int out_[]; }};
+        #include "ü.h"
+        void main() {{ put(); out_[2] = 1; }} //{" " * padding}é
+    """.rstrip()
+    wavestep.launch("josé/é.comp", source, groups=1, args={"out_": {"count": 1}})
+    first, second = wavestep.json("run", "launch.yaml", status=1)["findings"]
+    assert (first["file"], first["source"], second["file"]) == ("josé/ü.h", line, "josé/é.comp")
+    assert second["source"].endswith("é")
+
+
 @pytest.mark.parametrize("standard", ["CL1.2", "CL3.0"])
 def test_extensions_work_in_plain_files(wavestep, standard):
     source = """

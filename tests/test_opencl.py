@@ -244,5 +244,7 @@ class TestOtherPeoplesPrograms:
     def test_piglit_sample(self):
         if not shutil.which("piglit"):
             pytest.skip("piglit is absent")
-        sample = "api-(create-buffer|enqueue-copy-buffer-rect|link)|execute/(local-memory|image-read-2d|atomic_add-global)\\."
+        sample = (
+            r"api-(create-buffer|enqueue-fill-buffer|link)|/(local-memory|image-read-2d|global-offset)\.cl"
+        )
         assert "'pass': 3" in run_outside("piglit.py", "api", "execute", "--only", sample)
