@@ -23,7 +23,11 @@ static void clean_up(struct ir *ir)
 
 static void optimize(struct ir *ir)
 {
+    enum { DEEPEST_UNROLLED_NEST = 6 };
+
     clean_up(ir);
+    for (unsigned depth = 0; depth < DEEPEST_UNROLLED_NEST && unroll_loops(ir); depth++)
+        clean_up(ir);
     fold_addresses(ir);
     hoist_invariants(ir);
     simplify_values(ir);

@@ -1,0 +1,126 @@
+#!/usr/bin/env python3
+"""Writes the launch files of the dispatches in measured.csv into a folder: cases.py FOLDER"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+KERNELS = Path(__file__).resolve().parent / "kernels"
+Launch = dict[str, Any]
+Cases = Iterator[tuple[str, Launch]]
+
+
+def launch(kernel: str, groups: int, defines: dict[str, int], **args: Any) -> Launch:
+    return {"kernel": str(KERNELS / f"{kernel}.comp"), "defines": defines, "groups": groups, "args": args}
+
+
+def source(count: int, kind: str = "u32", **more: float) -> dict[str, Any]:
+    return {"type": kind, "count": count, "fill": "iota", **more}
+
+
+def target(count: int, kind: str = "u32") -> dict[str, Any]:
+    return {"type": kind, "count": count}
+
+
+def tiled_cases(spread: str, groups: int, iters: int) -> Cases:
+    """Kernels in which a workgroup takes `iters` tiles of 256 values in turn."""
+    count = groups * iters * 256
+    for radius in (1, 3):
+        for variant, name in enumerate(["global", "tiled", "swapped"]):
+            defines = {"VARIANT": variant, "R": radius, "WIDTH": 1024}
+            image = source((count // 1024 + 16) * 1056, "f32", period=251)
+            yield f"stencil{radius}_{spread}-{name}", launch(
+                "stencil", groups, defines, src=image, dst=target(count, "f32"), iters=iters
+            )
+    for variant, name in enumerate(["hillis_steele", "blelloch", "blelloch_padded", "subgroup", "shuffles"]):
+        yield f"scan_{spread}-{name}", launch(
+            "scan", groups, {"VARIANT": variant}, src=source(count), dst=target(count), iters=iters
+        )
+
+
+def histogram_cases(spread: str, groups: int, iters: int) -> Cases:
+    values = source(groups * iters * 256)
+    for bins in (16, 1024):
+        for variant, name in enumerate(["global", "lds", "lds_weighted"]):
+            defines = {"VARIANT": variant, "BINS": bins}
+            yield f"histogram{bins}_{spread}-{name}", launch(
+                "histogram", groups, defines, src=values, dst=target(bins), iters=iters
+            )
+
+
+def bitonic_cases(spread: str, groups: int, iters: int) -> Cases:
+    count = groups * iters * 512
+    for variant, name in enumerate(["half_idle", "pairs", "branchless"]):
+        yield f"bitonic_{spread}-{name}", launch(
+            "bitonic", groups, {"VARIANT": variant}, src=source(count), dst=target(count), iters=iters
+        )
+
+
+def nbody_cases(spread: str, groups: int, count: int) -> Cases:
+    floats = 4 * max(groups * 128, count)
+    bodies, pulls = source(floats, "f32", period=997), target(floats, "f32")
+    for variant, name in enumerate(["global", "tiled", "divides"]):
+        yield f"nbody_{spread}-{name}", launch(
+            "nbody", groups, {"VARIANT": variant}, src=bodies, dst=pulls, count=count
+        )
+
+
+def spmv_cases(spread: str, groups: int, iters: int) -> Cases:
+    rows = groups * iters * 128
+    args = {"columns": source(rows * 80), "values": source(rows * 80, "f32", period=7), "rows": rows}
+    args |= {"x": source(16384, "f32"), "dst": target(rows, "f32")}
+    for variant, name in enumerate(["scalar", "vector", "ell"]):
+        turns = iters * 32 if name == "vector" else iters
+        yield f"spmv_{spread}-{name}", launch("spmv", groups, {"VARIANT": variant}, iters=turns, **args)
+
+
+def softmax_cases(spread: str, groups: int) -> Cases:
+    count = groups * 128 * 512
+    args = {"src": source(count, "f32", period=13), "dst": target(count, "f32"), "columns": 512}
+    for variant, (name, iters) in enumerate([("workgroup", 128), ("wave", 32), ("invocation", 1)]):
+        wider = 1 if spread == "few" else min(iters, 16)
+        yield f"softmax_{spread}-{name}", launch(
+            "softmax", groups * wider, {"VARIANT": variant}, iters=iters // wider, **args
+        )
+
+
+def other_cases() -> Cases:
+    for variant, name in enumerate(["rows", "blocks", "scattered"]):
+        defines = {"VARIANT": variant, "SIZE": 256}
+        yield f"mandelbrot_grid-{name}", launch("mandelbrot", 256, defines, dst=target(65536), limit=512)
+    for spread, groups, iters in [("few", 8, 128), ("grid", 1024, 4)]:
+        for fields in (1, 4, 8) if spread == "few" else (1, 2, 4):
+            data = source(groups * iters * 256 * fields, "f32", period=101)
+            yield f"stream_{spread}-fields{fields}", launch(
+                "stream", groups, {"FIELDS": fields}, src=data, dst=dict(data), iters=iters
+            )
+
+
+def cases() -> Cases:
+    """`few` has a workgroup on each of a few SMs, and `grid` has several on every SM."""
+    yield from tiled_cases("few", 4, 64)
+    yield from tiled_cases("grid", 2048, 4)
+    yield from histogram_cases("few", 4, 256)
+    yield from histogram_cases("grid", 528, 32)
+    yield from bitonic_cases("few", 4, 8)
+    yield from bitonic_cases("grid", 1056, 1)
+    yield from nbody_cases("few", 8, 2048)
+    yield from nbody_cases("grid", 528, 384)
+    yield from spmv_cases("few", 4, 8)
+    yield from spmv_cases("grid", 396, 1)
+    yield from softmax_cases("few", 4)
+    yield from softmax_cases("grid", 64)
+    yield from other_cases()
+
+
+def write_cases(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, case in cases():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(case, sort_keys=False))
+
+
+if __name__ == "__main__":
+    write_cases(Path(sys.argv[1]))

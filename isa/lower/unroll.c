@@ -1,0 +1,192 @@
+/* Unrolls short loops whose counter rises by a constant step between constant bounds, as every GPU compiler
+ * does. That turns indices into constants, so that small arrays can live in registers.
+ *
+ * The trips are copied ahead of the loop, which then leaves at its first test; folding removes what remains.
+ * A loop with a barrier stays, since its copies would be different barriers to the checks.
+ */
+#include "isa/lower/passes.h"
+
+enum { MOST_TRIPS = 32, MOST_UNROLLED_INSTRUCTIONS = 2048, MOST_PROGRAM_INSTRUCTIONS = 1 << 17 };
+
+struct loop {
+    struct ir *ir;
+    struct ir_block *header, *preheader;
+    struct ir_block *exiting; /* whose branch counts the trips */
+    struct ir_block *exit;
+    unsigned trips; /* that pass through `exiting`, including the one that leaves */
+
+    /* Of the latest trip's copy: by value number, and by position from the header. */
+    struct ir_inst **values;
+    struct ir_block **blocks;
+};
+
+static bool holds(const struct loop *loop, const struct ir_block *block)
+{
+    return block && ir_loop_holds(loop->header, block);
+}
+
+/* 0 where the loop cannot be unrolled: it must be innermost, with one way out and no barrier. */
+static unsigned survey(struct loop *loop)
+{
+    unsigned instructions = 0;
+
+    for (struct ir_block *block = loop->header; holds(loop, block); block = block->next) {
+        if (block->loop != loop->header || !block->successors[0])
+            return 0;
+        for (unsigned i = 0; i < 2 && block->successors[i]; i++) {
+            if (holds(loop, block->successors[i]))
+                continue;
+            if (loop->exit || !block->successors[1])
+                return 0;
+            loop->exiting = block;
+            loop->exit = block->successors[i];
+        }
+        foreach_inst(inst, block) {
+            if (op_table[inst->op].cost == COST_BARRIER)
+                return 0;
+            instructions++;
+        }
+    }
+    return loop->exit && ir_dominates(loop->exiting, loop->header->latch) ? instructions : 0;
+}
+
+static struct ir_inst *incoming(const struct ir_inst *phi, const struct ir_block *from)
+{
+    return ir_operand(phi, ir_predecessor_index(phi->block, from));
+}
+
+/* The header's phi that the value is a function of, through operations with constants; otherwise NULL. */
+static struct ir_inst *find_counter(const struct loop *loop, struct ir_inst *value)
+{
+    for (unsigned depth = 0; depth < 4 && op_is(value->op, LANEWISE) && value->operand_count <= 2; depth++) {
+        struct ir_inst *first = ir_operand(value, 0), *last = ir_operand(value, value->operand_count - 1);
+        if (first != last && !ir_is_constant(first) && !ir_is_constant(last))
+            return NULL;
+        value = ir_is_constant(first) ? last : first;
+    }
+    return value->op == OP_phi && value->block == loop->header ? value : NULL;
+}
+
+/* For a value that find_counter accepts. */
+static uint64_t evaluate(const struct ir_inst *value, uint64_t counter)
+{
+    if (ir_is_constant(value) || value->op == OP_phi)
+        return ir_is_constant(value) ? ir_constant_bits(value) : counter;
+    uint64_t first = evaluate(ir_operand(value, 0), counter);
+    uint64_t last = evaluate(ir_operand(value, value->operand_count - 1), counter);
+    return op_evaluator(value->op, value->size)(first, last, 0) & low_bits(value->bits);
+}
+
+/* 0 where they are unknown or too many. */
+static unsigned count_trips(const struct loop *loop)
+{
+    struct ir_inst *test = ir_operand(loop->exiting->last, 0), *counter = find_counter(loop, test);
+    if (!counter)
+        return 0;
+    struct ir_inst *start = incoming(counter, loop->preheader), *next = incoming(counter, loop->header->latch);
+    if (!ir_is_constant(start) || next->op != OP_iadd || find_counter(loop, next) != counter)
+        return 0;
+
+    uint64_t value = ir_constant_bits(start);
+    for (unsigned trips = 1; trips <= MOST_TRIPS + 1; trips++, value = evaluate(next, value))
+        if ((evaluate(test, value) != 0) == (loop->exiting->successors[0] == loop->exit))
+            return trips;
+    return 0;
+}
+
+static struct ir_inst *copy_of(const struct loop *loop, struct ir_inst *value)
+{
+    return holds(loop, value->block) ? loop->values[value->number] : value;
+}
+
+static struct ir_block *block_copy(const struct loop *loop, const struct ir_block *block)
+{
+    return loop->blocks[block->position - loop->header->position];
+}
+
+static void copy_inst(struct loop *loop, struct ir_inst *inst)
+{
+    struct ir *ir = loop->ir;
+
+    ir->at.place = inst->place;
+    ir->at.flags = inst->flags & ~INST_UNUSED;
+    struct ir_inst *copy = ir_emit(ir, inst->op, inst->bits, inst->detail, inst->operand_count, NULL);
+    copy->size = inst->size;
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+        copy->operands[i] = copy_of(loop, ir_operand(inst, i));
+    loop->values[inst->number] = copy;
+}
+
+static void copy_block(struct loop *loop, struct ir_block *block)
+{
+    struct ir_block *copy = block_copy(loop, block);
+
+    ir_place_block(loop->ir, copy, loop->header->previous);
+    foreach_inst(inst, block) {
+        if (inst->op == OP_phi && block == loop->header)
+            loop->values[inst->number] = incoming(inst, loop->preheader);
+        else
+            copy_inst(loop, inst);
+    }
+    for (uint32_t i = 0; block != loop->header && i < block->predecessors.count; i++)
+        *vec_push(loop->ir->arena, &copy->predecessors) = block_copy(loop, block->predecessors.items[i]);
+    for (unsigned i = 0; i < 2; i++)
+        copy->successors[i] = holds(loop, block->successors[i]) ? block_copy(loop, block->successors[i]) : NULL;
+    if (block == loop->exiting) {
+        copy->successors[0] = copy->successors[copy->successors[1] != NULL];
+        copy->successors[1] = NULL;
+        copy->last->op = OP_jump;
+        copy->last->operand_count = 0;
+    }
+}
+
+/* The copy of the latch becomes the way into the loop. */
+static void peel_trip(struct loop *loop)
+{
+    struct ir *ir = loop->ir;
+    struct ir_block *header = loop->header, *latch = header->latch;
+    uint32_t entry = ir_predecessor_index(header, loop->preheader);
+
+    for (uint32_t i = 0; i <= latch->position - header->position; i++)
+        loop->blocks[i] = ir_new_block(ir);
+    for (struct ir_block *block = header; block != latch->next; block = block->next)
+        copy_block(loop, block);
+
+    loop->preheader->successors[loop->preheader->successors[1] == header] = block_copy(loop, header);
+    *vec_push(ir->arena, &block_copy(loop, header)->predecessors) = loop->preheader;
+    loop->preheader = header->predecessors.items[entry] = block_copy(loop, latch);
+    loop->preheader->successors[0] = header;
+    for (struct ir_inst *phi = header->first; phi->op == OP_phi; phi = phi->next)
+        phi->operands[entry] = copy_of(loop, incoming(phi, latch));
+}
+
+static bool unroll_loop(struct ir *ir, struct ir_block *header, struct ir_inst **values)
+{
+    struct loop loop = {.ir = ir, .header = header, .preheader = header->dominator, .values = values};
+    unsigned instructions = header->predecessors.count == 2 ? survey(&loop) : 0;
+
+    loop.trips = instructions ? count_trips(&loop) : 0;
+    if (!loop.trips || (loop.trips - 1) * instructions > MOST_UNROLLED_INSTRUCTIONS ||
+        ir->inst_count > MOST_PROGRAM_INSTRUCTIONS)
+        return false;
+    loop.blocks = ARENA_NEW(ir->arena, struct ir_block *, header->latch->position - header->position + 1);
+    for (unsigned trip = 1; trip < loop.trips; trip++)
+        peel_trip(&loop);
+    loop.exiting->last->operands[0] = ir_u32(ir, loop.exiting->successors[0] == loop.exit);
+    return true;
+}
+
+bool unroll_loops(struct ir *ir)
+{
+    bool changed = false;
+
+    ir_analyze(ir);
+    if (ir->irreducible)
+        return false;
+    /* Copies have position 0, so no later loop takes them for its own. */
+    struct ir_inst **values = ARENA_NEW(ir->arena, struct ir_inst *, ir->inst_count);
+    foreach_block(block, ir)
+        if (block->latch && block->position)
+            changed |= unroll_loop(ir, block, values);
+    return changed;
+}
