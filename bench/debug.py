@@ -82,7 +82,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=ROOT / "build/wavestep")
     parser.add_argument("--steps", type=int, default=100, help="of each kind, in each direction")
-    parser.add_argument("depths", type=int, nargs="*", default=[10_000_000, 100_000_000], help="wave instructions")
+    parser.add_argument(
+        "depths", type=int, nargs="*", default=[10_000_000, 100_000_000], help="wave instructions"
+    )
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:

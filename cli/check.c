@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "wavestep_check.h"
+#include "wavestep.h"
 
 /* Adds one word to a command, quoted for a shell where it has to be. */
 static void text_word(struct text *text, const char *word)

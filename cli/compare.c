@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "wavestep_report.h"
+#include "wavestep.h"
 
 enum { MAX_RUNS = 256, MAX_SOURCE_COLUMNS = 72 };
 

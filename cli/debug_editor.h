@@ -2,7 +2,7 @@
 #ifndef CLI_DEBUG_EDITOR_H
 #define CLI_DEBUG_EDITOR_H
 
-#include "wavestep_debug.h"
+#include "wavestep.h"
 
 #define DEBUG_PROMPT "(wavestep) "
 

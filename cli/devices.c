@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 static void print_row(const json_t *device)
 {

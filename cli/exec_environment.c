@@ -9,7 +9,7 @@
 #include "base/scratch.h"
 #include "cli/exec.h"
 #include "drivers/common/settings.h"
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 static void require(struct arena *arena, bool succeeded)
 {

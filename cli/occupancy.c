@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 static void print_occupancy(const json_t *document)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "debug/dap.h"
-#include "wavestep_debug.h"
+#include "wavestep.h"
 
 struct ws_debugger {
     struct session session;

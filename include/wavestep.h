@@ -37,12 +37,16 @@ typedef struct ws_buffer ws_buffer;
 typedef struct ws_dispatch ws_dispatch;
 typedef struct ws_report ws_report;
 typedef struct ws_launch ws_launch;
+typedef struct ws_debugger ws_debugger;
 
 /* Devices */
 
 /* The built-in devices' names; NULL past the last. */
 const char *ws_device_builtin(size_t index);
 ws_device *ws_device_open(const char *name_or_path, ws_error *error);
+/* What `wavestep devices NAME --json` prints: the keys of a device file, such as "name", "waves",
+ * "compute_units", "clock_mhz", "max_group_items", "max_group_lds_bytes" and "l2": {"bytes", ...}. */
+char *ws_device_json(const ws_device *device);
 void ws_device_free(ws_device *device);
 
 /* Options: how to run. Keys are the command line's flags without their dashes, such as "wave". */
@@ -52,6 +56,9 @@ bool ws_options_set(ws_options *options, const char *key, const char *value, ws_
 /* What the run that uses these options is doing, and how many of its workgroups have ended. Any thread may
  * ask. */
 const char *ws_options_progress(const ws_options *options, uint64_t *done, uint64_t *total);
+/* What `wavestep occupancy --json` prints, for the options' device, wave and placement. */
+char *ws_occupancy_json(const ws_options *options, uint32_t group_items, uint32_t vgprs, uint32_t sgprs,
+                        uint32_t lds_bytes, ws_error *error);
 void ws_options_free(ws_options *options);
 
 /* Modules */
@@ -135,7 +142,83 @@ bool ws_dispatch_map(ws_dispatch *dispatch, uint32_t slot, ws_buffer *buffer, si
 uint64_t ws_slot_address(uint32_t slot);
 /* A faulty kernel still yields a report. NULL means that it could not be run at all. */
 ws_report *ws_dispatch_run(const ws_dispatch *dispatch, const ws_options *options, ws_error *error);
+/* Saves the dispatch, with its buffers as they are now, as the launch file "NUMBER-name.yaml" in
+ * `directory`, numbered after those that are there. Returns that file's path. */
+char *ws_dispatch_capture(const ws_dispatch *dispatch, const char *directory, const char *name,
+                          ws_error *error);
 void ws_dispatch_free(ws_dispatch *dispatch);
+
+/* Images and samplers. An image is a view of a ws_buffer, so a host reads and writes it as plain memory.
+ *
+ * A format has Vulkan's name without "VK_FORMAT_", in either case: "r8g8b8a8_unorm", "r32_sfloat",
+ * "a2b10g10r10_uint_pack32". Channels may come in any order, and besides r, g, b and a there are d (depth),
+ * l (luminance), i (intensity) and x (padding). GLSL's names, such as "rgba16f", will do too. A texel
+ * has 1, 2, 4, 8 or 16 bytes.
+ */
+
+/* Four channels, as floats or as integers, whichever the format holds. */
+typedef union ws_color {
+    float f[4];
+    int32_t i[4];
+    uint32_t u[4];
+} ws_color;
+
+/* In bytes. 0 where there is no such format, and the next two then return false. */
+size_t ws_texel_size(const char *format);
+bool ws_texel_pack(const char *format, const ws_color *color, void *texel);
+bool ws_texel_unpack(const char *format, const void *texel, ws_color *color);
+
+/* Where one mip level lies in the buffer, in bytes. A texel's samples lie side by side. */
+typedef struct ws_image_level {
+    size_t offset;
+    size_t row_pitch;   /* 0 for no gaps */
+    size_t slice_pitch; /* between depth slices, or between layers; 0 for no gaps */
+} ws_image_level;
+
+/* The kernel's type says how many dimensions there are. A cube has six layers, a texel buffer a width. */
+typedef struct ws_image {
+    const char *format;
+    uint32_t width, height, depth, layers, samples, levels; /* but for the width, 0 counts as 1 */
+    const ws_image_level *layout; /* one for each level; NULL where they follow one another from offset 0 */
+    const char *swizzle;          /* what reads give, as four of "rgba01"; NULL for "rgba" */
+} ws_image;
+
+/* These three enums begin with Vulkan's values. */
+typedef enum ws_filter { WS_FILTER_NEAREST, WS_FILTER_LINEAR } ws_filter;
+typedef enum ws_address_mode {
+    WS_ADDRESS_REPEAT,
+    WS_ADDRESS_MIRRORED_REPEAT,
+    WS_ADDRESS_CLAMP_TO_EDGE,
+    WS_ADDRESS_CLAMP_TO_BORDER, /* with a border of zeros, OpenCL's CLK_ADDRESS_CLAMP */
+    WS_ADDRESS_MIRROR_CLAMP_TO_EDGE,
+    WS_ADDRESS_NONE /* a coordinate outside the image is a finding */
+} ws_address_mode;
+typedef enum ws_compare {
+    WS_COMPARE_NEVER,
+    WS_COMPARE_LESS,
+    WS_COMPARE_EQUAL,
+    WS_COMPARE_LESS_OR_EQUAL,
+    WS_COMPARE_GREATER,
+    WS_COMPARE_NOT_EQUAL,
+    WS_COMPARE_GREATER_OR_EQUAL,
+    WS_COMPARE_ALWAYS
+} ws_compare;
+
+typedef struct ws_sampler {
+    ws_filter mag_filter, min_filter, mip_filter;
+    ws_address_mode address[3];
+    bool unnormalized; /* coordinates count texels */
+    ws_color border;
+    ws_compare compare; /* for the instructions that take a reference depth */
+    float lod_bias, min_lod, max_lod;
+} ws_sampler;
+
+/* Both copy the description. A combined image and sampler is a WS_PARAMETER_IMAGE that takes both calls;
+ * an image that has no use for a sampler ignores one. A NULL buffer leaves the element without an image. */
+bool ws_dispatch_set_image(ws_dispatch *dispatch, size_t parameter, uint32_t element, ws_buffer *buffer,
+                           const ws_image *image, ws_error *error);
+bool ws_dispatch_set_sampler(ws_dispatch *dispatch, size_t parameter, uint32_t element,
+                             const ws_sampler *sampler, ws_error *error);
 
 /* Launch files */
 
@@ -145,6 +228,14 @@ ws_launch *ws_launch_open(const char *path, ws_error *error);
 bool ws_launch_save(ws_launch *launch, const char *argument, const char *path, ws_error *error);
 /* Starts from the file's contents each time, and compares the outcome with its `expect`. */
 ws_report *ws_launch_run(ws_launch *launch, const ws_options *options, ws_error *error);
+/* Runs the launch at each width of the option "waves" and under several schedules, compares the results, and
+ * traces its claims. The report holds the findings of all the runs. */
+ws_report *ws_launch_check(ws_launch *launch, const ws_options *options, ws_error *error);
+/* Runs each launch, timed, with the options of the same index, and explains how the runs differ. A launch may
+ * be listed more than once. One that does not fit its device is a row of the report, not an error. The first
+ * options' "html" says where to write the page, and they tell the progress. */
+ws_report *ws_launch_compare(ws_launch *const *launches, const ws_options *const *options, size_t count,
+                             ws_error *error);
 void ws_launch_free(ws_launch *launch);
 
 /* What `wavestep inspect --json` prints about a kernel's file or a launch file. `entry` and `flags` are as
@@ -159,6 +250,57 @@ ws_status ws_report_status(const ws_report *report);
 /* What `--json` prints. Like all text that the library returns as `char *`, it is the caller's to free(). */
 char *ws_report_json(const ws_report *report);
 void ws_report_free(ws_report *report);
+
+/* The debugger. It is spoken to in text: the prompt's command lines, or the Debug Adapter Protocol. */
+
+typedef enum ws_debugger_state {
+    WS_DEBUGGER_WAITING,
+    WS_DEBUGGER_RUNNING, /* send it nothing to have it go on, or input such as "interrupt" */
+    WS_DEBUGGER_ENDED
+} ws_debugger_state;
+
+/* Stopped at the start of a launch file's run, and taking command lines. Where `launch_path` is NULL it takes
+ * the protocol's byte stream instead, whose `launch` request names the file and may change the options. */
+ws_debugger *ws_debugger_open(const char *launch_path, ws_options *options, ws_error *error);
+/* Takes one command line, or any piece of the stream, and returns the answer so far for the caller to free. A
+ * running kernel goes on for only a few milliseconds a call. NULL for a command that is refused, after which
+ * the debugger is as it was, and for a broken stream, which ends it. */
+char *ws_debugger_send(ws_debugger *debugger, const char *input, size_t size, ws_error *error);
+ws_debugger_state ws_debugger_state_of(const ws_debugger *debugger);
+/* WS_KERNEL_FAULT where the kernel was seen to be at fault. */
+ws_status ws_debugger_close(ws_debugger *debugger);
+
+/* Building OpenCL C from memory, in the steps that clCompileProgram and clLinkProgram take */
+
+typedef struct ws_file {
+    const char *name;
+    const void *bytes;
+    size_t size;
+} ws_file;
+
+/* What a step of a build leaves. Both are the caller's to free(). Also a step that fails has a log. */
+typedef struct ws_build {
+    void *bytes;
+    size_t size;
+    char *log;
+} ws_build;
+
+/* Compiles the first file to an object; the others are headers that it may include. `flags` are clang's,
+ * NULL-terminated. `cache` is a directory that keeps results for later calls. Both may be NULL. */
+bool ws_opencl_compile(const ws_file *files, size_t count, const char *const *flags, const char *cache,
+                       ws_build *build, ws_error *error);
+/* Links objects and SPIR-V modules to one object, or else to SPIR-V that carries its source text. */
+bool ws_opencl_link(const ws_file *files, size_t count, bool to_object, const char *cache, ws_build *build,
+                    ws_error *error);
+/* The extensions and optional features of OpenCL C that those programs may use; NULL past the last. */
+const char *ws_opencl_feature(size_t index);
+/* How OpenCL C declared the kernel: {"attributes", "required_wave", "lds_bytes", "private_bytes",
+ * "global_bytes", "arguments": [{"name", "type", "qualifiers", "space", "access", "shape"}]}. The byte
+ * counts are those of its own variables. */
+char *ws_opencl_declaration(const ws_kernel *kernel);
+/* Makes `value` the default of a specialization constant, in place, so that it outlasts linking. Returns
+ * the constant's size in bytes, or 0 where there is none. Nothing changes unless that is `value_size`. */
+size_t ws_opencl_specialize(void *spirv, size_t size, uint32_t id, const void *value, size_t value_size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -3,7 +3,7 @@
 #define LAUNCH_BUNDLE_H
 
 #include "base/arena.h"
-#include "wavestep_opencl.h"
+#include "wavestep.h"
 
 typedef VEC(ws_file) file_list;
 

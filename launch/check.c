@@ -5,7 +5,7 @@
 
 #include "launch/report_page.h"
 #include "sim/fit.h"
-#include "wavestep_check.h"
+#include "wavestep.h"
 
 enum {
     DEFAULT_WIDTHS = 8 | 16 | 32 | 64 | 128,

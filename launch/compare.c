@@ -7,7 +7,7 @@
 #include "launch/figures.h"
 #include "launch/report_page.h"
 #include "sim/fit.h"
-#include "wavestep_report.h"
+#include "wavestep.h"
 
 struct comparison {
     ws_report *report;

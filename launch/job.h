@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
-#include "wavestep_opencl.h"
+#include "wavestep.h"
 
 enum { MAX_KERNEL_BYTES = 256 << 20, MAX_SOURCE_BYTES = 16 << 20 };
 

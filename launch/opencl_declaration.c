@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "sim/kernel.h"
-#include "wavestep_opencl.h"
+#include "wavestep.h"
 
 /* llvm-spirv keeps declarations in strings such as "kernel_arg_type.NAME.float*,uint,". */
 static json_t *declared(const struct program *interface, const char *table, int32_t position)

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "sim/device_file.h"
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 /* Takes over the reference to `value`. */
 static void put(json_t *document, const char *key, json_t *value)

@@ -228,8 +228,8 @@ bool dispatch_supplies(const ws_dispatch *dispatch, size_t index)
         return true;
     for (uint32_t i = 0; i < parameter->info.elements; i++) {
         const struct binding *binding = &dispatch->bindings[parameter->object + i];
-        bool needs_sampler = parameter->type->kind == TYPE_SAMPLED_IMAGE && binding->buffer &&
-                             !binding->image.shape.is_buffer;
+        bool needs_sampler =
+            parameter->type->kind == TYPE_SAMPLED_IMAGE && binding->buffer && !binding->image.shape.is_buffer;
         if (binding->bound && (binding->has_sampler || !needs_sampler))
             return true;
     }

@@ -3,7 +3,7 @@
 #define SIM_IMAGE_FORMAT_H
 
 #include "base/util.h"
-#include "wavestep_images.h"
+#include "wavestep.h"
 
 enum { MAX_CHANNELS = 4, ALPHA = 3, MAX_TEXEL_BYTES = 16 };
 

@@ -28,7 +28,9 @@ def answers(launch, *commands, flags=(), status=0):
     """What each command prints. One string may hold several, with ';' between them."""
     script = "".join(f"p 123456789\n{command.replace(';', chr(10))}\n" for command in commands)
     command = [BUILD / "wavestep", "debug", launch.name, *map(str, flags)]
-    done = subprocess.run(command, input=script, cwd=launch.parent, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        command, input=script, cwd=launch.parent, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == status, done.stdout + done.stderr
     return [answer.rstrip("\n") for answer in done.stdout.split(MARK)[1:]]
 
@@ -71,11 +73,19 @@ def test_next_and_finish_in_both_directions(folder):
 
 def test_stepi_follows_the_spirv(folder):
     stops = answers(folder / "calls.yaml", "advance 8", "si", "si", "si", "rsi", "rsi")
-    assert [re.search(r"Op\w+", stop)[0] for stop in stops[1:]] == ["OpIMul", "OpStore", "OpLoad", "OpStore", "OpIMul"]
+    assert [re.search(r"Op\w+", stop)[0] for stop in stops[1:]] == [
+        "OpIMul",
+        "OpStore",
+        "OpLoad",
+        "OpStore",
+        "OpIMul",
+    ]
 
 
 def test_barrier_brings_the_whole_workgroup(folder):
-    first, waves, tile, second, back = answers(folder / "calls.yaml", "barrier", "waves", "p tile[63]", "bar", "rb")
+    first, waves, tile, second, back = answers(
+        folder / "calls.yaml", "barrier", "waves", "p tile[63]", "bar", "rb"
+    )
     assert [where(stop) for stop in (first, second, back)] == [(0, 0, 20), (1, 0, 20), (0, 0, 20)]
     assert "wave 0  line 20   lanes 0-31  waits at the barrier for wave 1" in waves
     assert value(tile) == str(3 * 63 + 1)
@@ -199,7 +209,9 @@ def test_who_runs_back_to_the_store(folder):
 
 
 def test_findings_stop_a_run_in_both_directions():
-    race, end, back, again = answers(ROOT / "examples/tile_sum.yaml", "c", "c", "rc", "restart;catch off;c", status=1)
+    race, end, back, again = answers(
+        ROOT / "examples/tile_sum.yaml", "c", "c", "rc", "restart;catch off;c", status=1
+    )
     assert "data-race" in race and where(race) == (0, 0, 15) and back == race
     assert "total[0] is 96, not 128" in end
     assert "data-race" in again and again.endswith("The run has finished.")
@@ -297,7 +309,9 @@ def test_print_shows_all_lanes(folder):
         "p id < 3",
         "p tile[id * 20]",
     )
-    assert lanes(varying) == numbers(3 * (63 - id) + 1 for id in range(8)) and "lanes 8-31 inactive" in varying
+    assert (
+        lanes(varying) == numbers(3 * (63 - id) + 1 for id in range(8)) and "lanes 8-31 inactive" in varying
+    )
     assert value(uniform) == "{64, 1, 1}"
     assert value(inactive) == "2  (lanes 8-31 inactive)"
     assert lanes(with_inactive) == [hex(id) if id < 8 else f"({hex(id)})" for id in range(32)]
@@ -342,7 +356,13 @@ def test_expressions_follow_c(folder):
 
 def test_frames_and_displays(folder):
     trace, inner, hidden, outer, shown, dropped = answers(
-        folder / "calls.yaml", "b 9 if factor == 2;c;bt", "p product", "p i", "up;p i", "display i;fin", "down;b 8;c"
+        folder / "calls.yaml",
+        "b 9 if factor == 2;c;bt",
+        "p product",
+        "p i",
+        "up;p i",
+        "display i;fin",
+        "down;b 8;c",
     )
     assert trace.endswith("*#0  scaled at calls.comp:9\n #1  main at calls.comp:17")
     assert lanes(inner) == numbers(range(0, 64, 2))
@@ -377,7 +397,9 @@ def test_banks_look_ahead_and_leave_no_trace(tmp_path):
     }
     """
     launch = debug_kernels.write_launch(tmp_path, "k", source, groups=1)
-    before, strided, after, wide, none = answers(launch, "checksum", "banks", "checksum", "s;banks", "s;banks")
+    before, strided, after, wide, none = answers(
+        launch, "checksum", "banks", "checksum", "s;banks", "s;banks"
+    )
     assert lanes(strided) == numbers(4 * lane % 32 for lane in range(32)) and "a 4-way conflict" in strided
     assert before == after and "no further access" in none
     assert "16 bytes a lane" in wide and "4 cycles, no conflict" in wide
@@ -437,19 +459,30 @@ def test_hlsl_has_its_parameters_and_buffers(wavestep):
         pairs[thread.x].high = halves.y + bias;
     }
     """
-    launch = wavestep.launch("k.hlsl", source, groups=2, args={"pairs": {"type": "i32", "count": 16}, "bias": -9})
-    trace, thread, halves, pair = answers(launch, "group 1;bt", "p thread.x", "s;p halves.y + bias", "s;p pairs[6]")
+    launch = wavestep.launch(
+        "k.hlsl", source, groups=2, args={"pairs": {"type": "i32", "count": 16}, "bias": -9}
+    )
+    trace, thread, halves, pair = answers(
+        launch, "group 1;bt", "p thread.x", "s;p halves.y + bias", "s;p pairs[6]"
+    )
     assert trace.endswith("k.hlsl:7") and trace.count("#") == 1
     assert lanes(thread) == numbers(range(4, 8)) and lanes(halves) == numbers(range(-5, -1))
     assert pair.endswith("pairs[6] = {low = 0, high = -3}")
 
 
 def test_a_bare_module_is_stepped_on_its_disassembly(folder):
-    listing = subprocess.run(["spirv-dis", folder / "bare.spv"], capture_output=True, text=True).stdout.split("\n")
+    listing = subprocess.run(["spirv-dis", folder / "bare.spv"], capture_output=True, text=True).stdout.split(
+        "\n"
+    )
     number, text = next((i + 1, line.strip()) for i, line in enumerate(listing) if "OpIMul" in line)
     result = text.split()[0]
     stop, before, after, kept, buffer = answers(
-        folder / "bare.yaml", f"b {number};c", f"p {result}", f"c;s;p {result}", f"d;fin;p {result}", "c;p second[0]"
+        folder / "bare.yaml",
+        f"b {number};c",
+        f"p {result}",
+        f"c;s;p {result}",
+        f"d;fin;p {result}",
+        "c;p second[0]",
     )
     assert stop.endswith(text) and value(before) == "undefined"
     assert lanes(after) == numbers(range(0, 64, 2)) and "not in scope" in kept
@@ -507,7 +540,13 @@ def test_unusable_input(wavestep, folder, arguments):
 class Terminal:
     def __init__(self, home, directory, *arguments):
         self.master, slave = pty.openpty()
-        environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "1", "HOME": str(home), "XDG_STATE_HOME": ""}
+        environment = {
+            **os.environ,
+            "TERM": "xterm",
+            "NO_COLOR": "1",
+            "HOME": str(home),
+            "XDG_STATE_HOME": "",
+        }
         # setsid makes it the controlling terminal, so that Ctrl-C becomes a signal.
         command = ["setsid", "--ctty", "--wait", BUILD / "wavestep", *arguments]
         self.process = subprocess.Popen(
@@ -519,7 +558,9 @@ class Terminal:
 
     def read_until(self, ending):
         seen = b""
-        while not re.search(ending if ending != PROMPT else r"\n\(wavestep\) $", seen.decode(errors="replace")):
+        while not re.search(
+            ending if ending != PROMPT else r"\n\(wavestep\) $", seen.decode(errors="replace")
+        ):
             assert select.select([self.master], [], [], 120)[0], seen
             seen += os.read(self.master, 65536)
         return seen.decode().replace("\r", "").removesuffix(PROMPT)
@@ -570,7 +611,9 @@ def test_history_completion_and_the_empty_line(terminal, folder):
 
 
 def test_ctrl_c_stops_the_kernel_and_keeps_the_prompt(terminal, wavestep):
-    source = 'kernel void k(volatile global int *flag) { printf("begun\\n"); for (int i = 0; !*flag; i++) {} }'
+    source = (
+        'kernel void k(volatile global int *flag) { printf("begun\\n"); for (int i = 0; !*flag; i++) {} }'
+    )
     wavestep.launch("k.cl", source, global_=1, local=1, args={"flag": {"count": 1}})
     session = terminal(wavestep.directory, "debug", "launch.yaml")
     session.type("continue\n", until="begun")

@@ -85,12 +85,16 @@ def test_bad_requests_are_refused_and_the_session_goes_on(folder):
         {"type": "request", "command": 5, "arguments": []},
     ]
     start = [request("launch", program="calls.yaml", stopOnEntry=True), request("configurationDone")]
-    stream = framed(request("next"), *start, b"{not JSON", b"[]", *bad, request("evaluate", expression="6 * 7"))
+    stream = framed(
+        request("next"), *start, b"{not JSON", b"[]", *bad, request("evaluate", expression="6 * 7")
+    )
     responses = [each for each in converse(folder, stream) if each["type"] == "response"]
     assert [each["success"] for each in responses] == [False, True, True, *[False] * len(bad), True]
     assert responses[-1]["body"]["result"] == "42"
 
 
-@pytest.mark.parametrize("stream", [b"hello\r\n\r\n", b"Content-Length: -1\r\n\r\n", b"x" * 5000], ids=range(3))
+@pytest.mark.parametrize(
+    "stream", [b"hello\r\n\r\n", b"Content-Length: -1\r\n\r\n", b"x" * 5000], ids=range(3)
+)
 def test_a_stream_that_is_not_the_protocol_is_unusable_input(folder, stream):
     assert converse(folder, stream, status=2) == []

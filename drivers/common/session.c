@@ -12,8 +12,7 @@
 #include "base/text.h"
 #include "drivers/common/journal.h"
 #include "drivers/common/settings.h"
-#include "wavestep_opencl.h"
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 /* Making options reads files, and a set belongs to one thread at a time, so idle ones are kept. */
 struct idle_options {

@@ -23,8 +23,7 @@
 
 #include "base/text.h"
 #include "drivers/common/session.h"
-#include "wavestep_images.h"
-#include "wavestep_opencl.h"
+#include "wavestep.h"
 
 /* The limits that no device file sets, because they are the simulator's own. */
 enum {

@@ -6,7 +6,7 @@
 #define DRIVERS_VULKAN_IMAGE_H
 
 #include "drivers/vulkan/memory.h"
-#include "wavestep_images.h"
+#include "wavestep.h"
 
 struct format {
     const char *name; /* as the library knows it */

@@ -47,7 +47,8 @@ static struct ir_inst *fold_with_constant(struct ir *ir, enum opcode op, struct 
     /* How clang extends the low half of a 64-bit value. */
     if (op == OP_and && a->bits == 64 && k == UINT32_MAX)
         return ir_resize(ir, ir_resize(ir, a, 32), 64);
-    if (op == OP_sar && a->bits == 64 && k == 32 && is_with_constant(a, OP_shl) && equals(ir_operand(a, 1), 32))
+    if (op == OP_sar && a->bits == 64 && k == 32 && is_with_constant(a, OP_shl) &&
+        equals(ir_operand(a, 1), 32))
         return ir_op(ir, OP_sext, 32, ir_resize(ir, ir_operand(a, 0), 32), NULL, NULL);
     if (op == OP_shr && a->op == OP_zext && k < 32)
         return ir_resize(ir, ir_binary_imm(ir, OP_shr, ir_operand(a, 0), k), 64);

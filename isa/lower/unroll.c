@@ -83,7 +83,8 @@ static unsigned count_trips(const struct loop *loop)
     struct ir_inst *test = ir_operand(loop->exiting->last, 0), *counter = find_counter(loop, test);
     if (!counter)
         return 0;
-    struct ir_inst *start = incoming(counter, loop->preheader), *next = incoming(counter, loop->header->latch);
+    struct ir_inst *start = incoming(counter, loop->preheader),
+                   *next = incoming(counter, loop->header->latch);
     if (!ir_is_constant(start) || next->op != OP_iadd || find_counter(loop, next) != counter)
         return 0;
 
@@ -131,7 +132,8 @@ static void copy_block(struct loop *loop, struct ir_block *block)
     for (uint32_t i = 0; block != loop->header && i < block->predecessors.count; i++)
         *vec_push(loop->ir->arena, &copy->predecessors) = block_copy(loop, block->predecessors.items[i]);
     for (unsigned i = 0; i < 2; i++)
-        copy->successors[i] = holds(loop, block->successors[i]) ? block_copy(loop, block->successors[i]) : NULL;
+        copy->successors[i] =
+            holds(loop, block->successors[i]) ? block_copy(loop, block->successors[i]) : NULL;
     if (block == loop->exiting) {
         copy->successors[0] = copy->successors[copy->successors[1] != NULL];
         copy->successors[1] = NULL;

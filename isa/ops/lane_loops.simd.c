@@ -42,10 +42,10 @@
         return inst + 1;                                                                            \
     }
 
-#define LANE(name, r, a, b, c, cost, properties, ...)                                                 \
-    ROW_HANDLER(name, 32, r, a, b, c, __VA_ARGS__)                                                    \
-    ROW_HANDLER(name, 64, r, a, b, c, __VA_ARGS__) UNIFORM_HANDLER(name, 32, r, a, b, c, __VA_ARGS__) \
-        UNIFORM_HANDLER(name, 64, r, a, b, c, __VA_ARGS__)
+#define LANE(name, r, a, b, c, cost, properties, ...) \
+    ROW_HANDLER(name, 32, r, a, b, c, __VA_ARGS__)    \
+    ROW_HANDLER(name, 64, r, a, b, c, __VA_ARGS__)    \
+    UNIFORM_HANDLER(name, 32, r, a, b, c, __VA_ARGS__) UNIFORM_HANDLER(name, 64, r, a, b, c, __VA_ARGS__)
 #define CALL(...)
 #define MACHINE(...)
 #include "isa/ops/opcodes.def"

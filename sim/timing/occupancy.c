@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "wavestep_timing.h"
+#include "wavestep.h"
 
 enum { MAX_DYNAMIC_BLOCKS = 8, PACKED_SLOT_LANES = 32 };
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "wavestep_debug.h"
+#include "wavestep.h"
 
 enum { MOST_SLICES = 4 };
 
