@@ -225,10 +225,13 @@ static void translate_bit_field(struct translator *t)
         if (inserts) {
             struct ir_inst *ones =
                 ir_op(ir, OP_ubfe, base->bits, ir_constant(ir, base->bits, UINT64_MAX), ir_u32(ir, 0), count);
-            struct ir_inst *changed =
-                ir_binary(ir, OP_xor, base, ir_binary(ir, OP_shl, number_operand(t, 4, i, false), offset));
-            bits = ir_binary(ir, OP_xor, base,
-                             ir_binary(ir, OP_and, changed, ir_binary(ir, OP_shl, ones, offset)));
+            struct ir_inst *field = ir_binary(ir, OP_shl, ones, offset);
+            struct ir_inst *rest =
+                ir_binary(ir, OP_xor, field, ir_constant(ir, base->bits, low_bits(base->bits)));
+            struct ir_inst *inserted = ir_binary(ir, OP_shl, number_operand(t, 4, i, false), offset);
+            /* Masking, unlike merging with xor, leaves the field defined where the base is not. */
+            bits = ir_binary(ir, OP_or, ir_binary(ir, OP_and, base, rest),
+                             ir_binary(ir, OP_and, inserted, field));
         } else {
             bits = ir_op(ir, t->inst->opcode == SpvOpBitFieldSExtract ? OP_sbfe : OP_ubfe, base->bits, base,
                          offset, count);
