@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "launch/check.h"
+#include "launch/image.h"
 
 enum { HASH_DIGITS = 2 * SHA256_DIGEST_SIZE };
 static const double DEFAULT_RTOL = 1e-5;
@@ -29,7 +30,8 @@ static void read_values(ws_launch *launch, struct expectation *expectation)
         node_check_keys(
             guard, node,
             (const char *const[]){CONTENTS_KEYS, "rtol", "atol", "sha256", "reduce", "scan", NULL});
-    contents_parse(&launch->arena, node, &expectation->contents);
+    image_contents_parse(&launch->arena, node, argument_image(launch, expectation->argument),
+                         &expectation->contents);
     if (expectation->contents.kind == CONTENTS_ZEROS)
         node_fail(guard, node,
                   "expect what of '%s'? Give `values`, `file`, `fill`, `sha256`, `reduce` or `scan`",

@@ -82,10 +82,27 @@ bool run_dispatch(const ws_dispatch *dispatch, const ws_options *options, ws_rep
     return ran;
 }
 
+/* A fast run does not follow what it writes. Counting all that it may have written as defined spares a later,
+ * checked dispatch a false finding. */
+static bool define_outputs(const ws_dispatch *dispatch, ws_error *error)
+{
+    const struct program *interface = dispatch->kernel->interface;
+    size_t objects = interface->objects.count;
+
+    for (size_t i = 0; i < objects + dispatch->mapped_count; i++) {
+        const struct binding *binding = i < objects ? &dispatch->bindings[i] : &dispatch->mapped[i - objects];
+        if (binding->buffer && !(i < objects && interface->objects.items[i].read_only) &&
+            !ws_buffer_set_defined(binding->buffer, binding->offset, binding->size, true, error))
+            return false;
+    }
+    return true;
+}
+
 ws_report *ws_dispatch_run(const ws_dispatch *dispatch, const ws_options *options, ws_error *error)
 {
     ws_report *report = report_create(error);
-    if (report && run_dispatch(dispatch, options, report, error))
+    if (report && run_dispatch(dispatch, options, report, error) &&
+        (options->mode != MODE_FAST || define_outputs(dispatch, error)))
         return report;
     ws_report_free(report);
     return NULL;
