@@ -48,11 +48,11 @@ static unsigned choose(struct guard *guard, const struct node *node, const char 
 {
     struct nearest nearest = {.wrong = word};
 
-    for (unsigned i = 0; names[i]; i++) {
+    for (unsigned i = 0; names[i]; i++)
         if (!strcmp(names[i], word))
             return i;
+    for (unsigned i = 0; names[i]; i++)
         nearest_offer(&nearest, names[i]);
-    }
     node_fail(guard, node, "unknown %s '%s'; the nearest is '%s'", what, word, nearest.name);
 }
 
@@ -268,10 +268,21 @@ static bool is_section(const char *key)
     return false;
 }
 
-static void read_key(ws_device *device, const struct node *node, const char *key)
+static const char *nearest_key(ws_device *device, const char *key)
 {
     struct nearest nearest = {.wrong = key};
 
+    for (size_t i = 0; i < COUNT_OF(special_keys); i++)
+        nearest_offer(&nearest, special_keys[i].key);
+    for (const struct figure *figure = device_figures; figure->key; figure++)
+        nearest_offer(&nearest, figure->key);
+    for (const struct figure *figure = device_figures; figure->key && !strchr(key, '.'); figure++)
+        nearest_offer(&nearest, arena_string(&device->arena, figure->key, strcspn(figure->key, ".")));
+    return nearest.name;
+}
+
+static void read_key(ws_device *device, const struct node *node, const char *key)
+{
     for (const struct special_key *special = special_keys; special < special_keys + COUNT_OF(special_keys);
          special++) {
         if (!strcmp(special->key, key)) {
@@ -279,19 +290,15 @@ static void read_key(ws_device *device, const struct node *node, const char *key
                 special->read(device, node);
             return;
         }
-        nearest_offer(&nearest, special->key);
     }
     for (const struct figure *figure = device_figures; figure->key; figure++) {
         if (!strcmp(figure->key, key)) {
             read_figure(device, figure, node);
             return;
         }
-        nearest_offer(&nearest, figure->key);
     }
-    for (const struct figure *figure = device_figures; figure->key && !strchr(key, '.'); figure++)
-        nearest_offer(&nearest, arena_string(&device->arena, figure->key, strcspn(figure->key, ".")));
     node_fail(device->arena.guard, node, "unknown key '%s'; the nearest valid key is '%s'", key,
-              nearest.name);
+              nearest_key(device, key));
 }
 
 static void read_keys(ws_device *device, const struct node *root)
