@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "launch/claim_check.h"
 #include "launch/compare.h"
 #include "launch/figures.h"
 #include "traces/page.h"
@@ -54,7 +55,7 @@ static json_t *record_untimed(ws_launch *launch, const ws_options *options, stru
                               ws_error *error)
 {
     json_t *players = record_players(launch, options, page, error);
-    json_t *claims = players ? json_array() : NULL;
+    json_t *claims = players ? launch_claim_trees(launch, options, error) : NULL;
     json_t *recording = claims ? json_pack("{sOsO}", "players", players, "claims", claims) : NULL;
 
     if (claims && !recording)

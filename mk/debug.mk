@@ -2,12 +2,19 @@
 BUILD_PACKAGES += libedit-dev
 CLI_LIBS += -ldl
 
-# These three need node 20 and npm. What they fetch stays in the build folder.
-.PHONY: dap-client vsix lint-editors
+# These need node 20 and npm. What they fetch stays in the build folder.
+.PHONY: dap-client try-dap-client vsix lint-editors
 NPM_INSTALL := npm install --silent --no-audit --no-fund --no-package-lock --ignore-scripts
 
 # Microsoft's test client, without which tests/test_debug_adapter.py skips its main test.
 dap-client: $(BUILD)/dap-client/package.json
+
+# The other tests must still run where there is no npm, or no network.
+test: try-dap-client
+try-dap-client:
+	@if command -v npm > /dev/null; then \
+		npm_config_fetch_retries=0 npm_config_fetch_timeout=30000 $(MAKE) -s dap-client || \
+		echo "npm could not fetch the debug adapter's test client, so that test will be skipped"; fi
 
 $(BUILD)/dap-client/package.json: tests/dap/package.json
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
-"""The commands that the course and the report's manual quote. Run as a program (`make pictures`), this
+"""The commands that the course and the manuals quote. Run as a program (`make pictures`), this
 rewrites their output in the pages and redraws docs/pictures/."""
 
 import base64
@@ -71,6 +71,18 @@ def refresh_output(page: Path, directory: Path) -> None:
     page.write_text(TRANSCRIPT.sub(rerun, page.read_text()))
 
 
+def refresh_session(page: Path) -> None:
+    """The page's console blocks are one session at the debugger's prompt."""
+    text = page.read_text()
+    typed = re.findall(r"^\(wavestep\) (.*)", text, re.M)
+    (start,) = commands(page)
+    script = "".join(f"print 7654321\n{command}\n" for command in typed)
+    done = subprocess.run([str(PROGRAM), *start], cwd=ROOT, input=script, capture_output=True, text=True)
+    answers = iter(("`help` lists the commands.\n" + done.stdout).split("7654321 = 7654321\n"))
+    exchange = r"^((?:\$ wavestep|\(wavestep\)) .*\n)(?:(?!\(wavestep\)|```).*\n)*"
+    page.write_text(re.sub(exchange, lambda match: match[1] + next(answers), text, flags=re.M))
+
+
 def draw(browser: "Browser", picture: Picture, directory: Path) -> None:
     margin = 0 if picture.first == "#bar" else 10
     browser.open(directory / picture.page, picture.scheme, height=4000)
@@ -110,6 +122,8 @@ def main() -> None:
         (directory / "examples").symlink_to(ROOT / "examples")
         for page in PAGES:
             refresh_output(page, directory)
+        refresh_session(ROOT / "docs" / "debugging.md")
+        (ROOT / "docs" / "pictures").mkdir(exist_ok=True)
         browser = Browser()
         try:
             for picture in PICTURES:

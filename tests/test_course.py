@@ -109,7 +109,14 @@ def test_08_wave64_loses_half_the_inputs_until_mended(lesson, wavestep):
     assert any("values[32..63]" in finding["message"] for finding in report["findings"])
     source = (ROOT / "examples/course/assumes_32.comp").read_text()
     wavestep.write("assumes_32.comp", source.replace("distance = 16", "distance = gl_SubgroupSize / 2"))
-    wavestep("check", wavestep.write("mended.yaml", (ROOT / "examples/course/assumes_32.yaml").read_text()))
+    mended = wavestep.write("mended.yaml", (ROOT / "examples/course/assumes_32.yaml").read_text())
+    report = wavestep.json("check", mended, status=1)
+    assert "inactive-lane" in kinds(report)
+    assert {width for finding in report["findings"] for width in finding["waves"]} == {128}
+
+    source = re.sub(r"for \(.*\n.*", "sum = subgroupAdd(sum);", source.replace("_shuffle", "_arithmetic"))
+    wavestep.write("assumes_32.comp", source)
+    wavestep("check", mended)
 
 
 def test_09_more_lds_holds_more_waves(lesson):

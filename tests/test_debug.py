@@ -95,8 +95,9 @@ def test_barrier_brings_the_whole_workgroup(folder):
 @pytest.mark.parametrize("move, count", [("step", 50), ("next", 38), ("stepi", 200), ("barrier", 2)])
 def test_steps_forward_and_back_restore_the_state(folder, kernel, move, count):
     state = "checksum;time;frame;locals;divergence;lds;buffers"
-    commands = [state, *[move, state] * count, *[f"reverse-{move}", state] * count]
-    states = answers(folder / f"{kernel}.yaml", *commands)[::2]
+    # After `stepi`, `frame` shows the instruction too, so even the first state follows a step.
+    commands = [f"reverse-{move}", state, *[move, state] * count, *[f"reverse-{move}", state] * count]
+    states = answers(folder / f"{kernel}.yaml", *commands)[1::2]
     assert len(set(states)) == count + 1
     assert states == states[::-1]
 

@@ -40,13 +40,13 @@ def folder(tmp_path_factory):
 
 
 def test_with_microsofts_client(folder):
-    installed = [each for each in (BUILD, BUILD.parent) if (each / "dap-client/node_modules").is_dir()]
-    if not installed or not shutil.which("node"):
+    modules = BUILD / "dap-client/node_modules"
+    if not (modules / "@vscode/debugadapter-testsupport").is_dir() or not shutil.which("node"):
         pytest.skip("@vscode/debugadapter-testsupport is not installed; `make dap-client` fetches it")
     for name in ("tile_sum.comp", "tile_sum.yaml"):
         shutil.copy(ROOT / "examples" / name, folder)
     (folder / "adapter.sh").write_text(f"exec '{BUILD}/wavestep' debug --dap\n")
-    environment = {**os.environ, "NODE_PATH": str(installed[0] / "dap-client/node_modules")}
+    environment = {**os.environ, "NODE_PATH": str(modules)}
     command = ["node", ROOT / "tests/dap/session.js"]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
