@@ -206,13 +206,15 @@ void node_check_keys(struct guard *guard, const struct node *map, const char *co
 {
     node_expect(guard, map, NODE_MAP);
     foreach_item(child, &map->children) {
-        struct nearest nearest = {.wrong = child->key};
         const char *const *key = keys;
-        for (; *key && strcmp(*key, child->key) != 0; key++)
+        while (*key && strcmp(*key, child->key) != 0)
+            key++;
+        if (*key)
+            continue;
+        struct nearest nearest = {.wrong = child->key};
+        for (key = keys; *key; key++)
             nearest_offer(&nearest, *key);
-        if (!*key)
-            node_fail(guard, child, "unknown key '%s'; the nearest valid key is '%s'", child->key,
-                      nearest.name);
+        node_fail(guard, child, "unknown key '%s'; the nearest valid key is '%s'", child->key, nearest.name);
     }
 }
 

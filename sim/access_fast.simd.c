@@ -10,22 +10,21 @@ static inline bool offsets_from_index(const struct lanes *lanes, const struct in
                                       uint32_t last, uint32_t *offsets)
 {
     const char *indices = operand_row(lanes, &inst->operands[1]);
-    uint32_t scale = inst->detail.scale, too_large = ~(uint32_t)0 << (__builtin_clz(scale | 1) - 1),
-             outside = 0;
+    uint32_t scale = inst->detail.scale, room = last - start;
+    uint32_t last_index = scale == 4 ? room / 4 : room / MAX(scale, 1);
+    size_t at = 0, end = (size_t)lanes->chunks * CHUNK_LANES, stride = inst->operands[1].stride;
+    word_vector outside = {0};
 
-    for (size_t at = 0, end = (size_t)lanes->chunks * CHUNK_LANES; at < end;
-         at += CHUNK_LANES, indices += inst->operands[1].stride) {
-        _Alignas(SLOT_BYTES) uint32_t faults[CHUNK_LANES];
-        FOR_CHUNK_LANES(i)
-        {
-            uint32_t index = ((const uint32_t *)indices)[i], offset = start + index * scale,
-                     enabled = (uint32_t)lanes->enabled[at + i];
-            faults[i] = ((index & too_large) | (offset > last)) & enabled;
-            offsets[at + i] = offset & enabled;
+    do {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < CHUNK_LANES; i += VECTOR_LANES) {
+            word_vector enabled = vector_at(lanes->enabled + at + i), index = vector_at(indices + 4 * i);
+            outside |= (word_vector)(index > last_index) & enabled;
+            *(word_vector *)(offsets + at + i) = (start + index * scale) & enabled;
         }
-        outside |= chunk_nonzero(faults);
-    }
-    return !outside;
+        at += CHUNK_LANES, indices += stride;
+    } while (at < end);
+    return !vector_signs(outside);
 }
 
 static inline bool offsets_from_pointers(const struct lanes *lanes, const struct inst *inst, uint64_t origin,
@@ -82,63 +81,68 @@ prepare(struct wave *wave, const struct inst *inst, bool writes, uint32_t *offse
     return true;
 }
 
-#ifdef __AVX512F__
-static inline __m512i word_ramp(void)
+/* Each of the next three does a vector's worth of lanes, of which `active` has at least one. */
+enum { ALL_ACTIVE = (1 << VECTOR_LANES) - 1 };
+
+/* Whether all the lanes touch neighbouring words, in order. */
+static inline bool is_run_of_words(const uint32_t *offsets, uint32_t active)
 {
-    return _mm512_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60);
+    static const uint32_t ramp[CHUNK_LANES] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+    return (vector_signs((word_vector)(vector_at(offsets) == vector_at(ramp) + offsets[0])) & active) ==
+           ALL_ACTIVE;
 }
 
-/* Where neighbouring lanes touch neighbouring words, the address that the chunk's lane 0 would have. */
-static inline void *run_of_words(const uint8_t *data, const uint32_t *offsets, __mmask16 enabled)
+static inline uint32_t word_at(const uint8_t *at)
 {
-    int32_t first = __builtin_ctz(enabled), start = (int32_t)offsets[first] - 4 * first;
-    __m512i wanted = _mm512_add_epi32(_mm512_set1_epi32(start), word_ramp());
-    return _mm512_mask_cmpneq_epi32_mask(enabled, _mm512_load_si512(offsets), wanted)
-               ? NULL
-               : (void *)((uintptr_t)data + (uintptr_t)(intptr_t)start);
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
 }
-#endif
 
-static inline void load_chunk(uint32_t *out, const uint8_t *data, const uint32_t *offsets, uint32_t enabled)
+/* An inactive lane's offset is 0, which is in bounds, so loading for all of them saves the branches. */
+static inline void load_vector(uint32_t *out, const uint8_t *data, const uint32_t *offsets, uint32_t active,
+                               word_vector enabled)
 {
-#ifdef __AVX512F__
-    const void *run = run_of_words(data, offsets, (__mmask16)enabled);
-    if (run) {
-        _mm512_store_si512(out, _mm512_mask_loadu_epi32(_mm512_load_si512(out), (__mmask16)enabled, run));
+    word_vector words = {0};
+
+    if (is_run_of_words(offsets, active)) {
+        *(word_vector *)out = vector_at(data + offsets[0]);
         return;
     }
-    _mm512_store_si512(out, _mm512_mask_i32gather_epi32(_mm512_load_si512(out), (__mmask16)enabled,
-                                                        _mm512_load_si512(offsets), data, 1));
-#else
-    for (; enabled; enabled &= enabled - 1)
-        memcpy(&out[__builtin_ctz(enabled)], data + offsets[__builtin_ctz(enabled)], 4);
-#endif
+    if (vector_signs((word_vector)(vector_at(offsets) == offsets[0])) == ALL_ACTIVE) {
+        words += word_at(data + offsets[0]);
+    } else {
+        uint32_t gathered[VECTOR_LANES];
+        FOR_VECTOR_LANES(i)
+        gathered[i] = word_at(data + offsets[i]);
+        FOR_VECTOR_LANES(i)
+        words[i] = gathered[i];
+    }
+    *(word_vector *)out = (words & enabled) | (vector_at(out) & ~enabled);
 }
 
-static inline void store_chunk(const uint32_t *values, uint8_t *data, const uint32_t *offsets,
-                               uint32_t enabled)
+static inline void store_vector(const uint32_t *values, uint8_t *data, const uint32_t *offsets,
+                                uint32_t active)
 {
-#ifdef __AVX512F__
-    void *run = run_of_words(data, offsets, (__mmask16)enabled);
-    if (run) {
-        _mm512_mask_storeu_epi32(run, (__mmask16)enabled, _mm512_load_si512(values));
+    if (is_run_of_words(offsets, active)) {
+        *(word_vector *)(data + offsets[0]) = vector_at(values);
         return;
     }
-#endif
-    for (; enabled; enabled &= enabled - 1)
-        memcpy(data + offsets[__builtin_ctz(enabled)], &values[__builtin_ctz(enabled)], 4);
+    for (; active; active &= active - 1)
+        memcpy(data + offsets[__builtin_ctz(active)], &values[__builtin_ctz(active)], 4);
 }
 
-static inline void add_chunk(uint32_t *olds, const uint32_t *values, uint8_t *data, const uint32_t *offsets,
-                             uint32_t enabled)
+static inline void add_vector(uint32_t *olds, const uint32_t *values, uint8_t *data, const uint32_t *offsets,
+                              uint32_t active)
 {
-    for (; enabled; enabled &= enabled - 1) {
-        unsigned i = (unsigned)__builtin_ctz(enabled);
-        uint32_t word;
-        memcpy(&word, data + offsets[i], 4);
-        olds[i] = word;
-        word += values[i];
-        memcpy(data + offsets[i], &word, 4);
+    FOR_VECTOR_LANES(i)
+    {
+        if (!(active >> i & 1))
+            continue;
+        uint8_t *at = data + offsets[i];
+        uint32_t old = word_at(at), sum = old + values[i];
+        olds[i] = old;
+        memcpy(at, &sum, sizeof sum);
     }
 }
 
@@ -159,16 +163,22 @@ access_words(struct lanes *lanes, const struct inst *inst, enum opcode op)
     }
     uint32_t *out = operand_row(lanes, &inst->result);
     const char *values = operand_row(lanes, &inst->operands[2]);
+    uint8_t *data = access.data;
     size_t at = 0;
     for (lane_mask left = lanes->active; left;
          left >>= CHUNK_LANES, at += CHUNK_LANES, values += inst->operands[2].stride) {
-        uint32_t enabled = (uint16_t)left;
-        if (enabled && op == OP_load)
-            load_chunk(out + at, access.data, offsets + at, enabled);
-        else if (enabled && op == OP_store)
-            store_chunk((const uint32_t *)values, access.data, offsets + at, enabled);
-        else if (enabled)
-            add_chunk(out + at, (const uint32_t *)values, access.data, offsets + at, enabled);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < CHUNK_LANES; i += VECTOR_LANES) {
+            uint32_t active = (uint32_t)left >> i & ALL_ACTIVE;
+            if (!active)
+                continue;
+            if (op == OP_load)
+                load_vector(out + at + i, data, offsets + at + i, active, vector_at(lanes->enabled + at + i));
+            else if (op == OP_store)
+                store_vector((const uint32_t *)values + i, data, offsets + at + i, active);
+            else
+                add_vector(out + at + i, (const uint32_t *)values + i, data, offsets + at + i, active);
+        }
     }
     return inst + 1;
 }

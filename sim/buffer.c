@@ -2,11 +2,24 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+/* Touching a large buffer a small page at a time costs as much as a simple kernel's work on it. */
+static uint8_t *allocate_zeros(size_t size)
+{
+    const uintptr_t huge_page = 2 << 20;
+    uint8_t *data = calloc(MAX(size, 1), 1);
+    size_t lead = -(uintptr_t)data & (huge_page - 1);
+
+    if (data && size >= lead + huge_page)
+        madvise(data + lead, (size - lead) & ~(huge_page - 1), MADV_HUGEPAGE);
+    return data;
+}
 
 ws_buffer *ws_buffer_create(void *memory, size_t size, ws_error *error)
 {
     ws_buffer *buffer = calloc(1, sizeof *buffer);
-    uint8_t *data = memory || !buffer ? memory : calloc(MAX(size, 1), 1);
+    uint8_t *data = memory || !buffer ? memory : allocate_zeros(size);
 
     if (!buffer || !data) {
         free(buffer);

@@ -36,24 +36,48 @@ SIMD_DECLARE(handler_finder, find_lane_handler);
 
 #define FOR_CHUNK_LANES(i) _Pragma("omp simd") for (unsigned i = 0; i < CHUNK_LANES; i++)
 
+/* As many words as one of the host's vector registers holds. A chunk is a whole number of them. */
+#if defined __AVX512F__
+enum { VECTOR_LANES = 16 };
+#elif defined __AVX2__
+enum { VECTOR_LANES = 8 };
+#else
+enum { VECTOR_LANES = 4 };
+#endif
+typedef uint32_t word_vector __attribute__((vector_size(4 * VECTOR_LANES), aligned(1), may_alias));
+
+#define FOR_VECTOR_LANES(i) _Pragma("GCC unroll 16") for (unsigned i = 0; i < VECTOR_LANES; i++)
+
+static inline word_vector vector_at(const void *words)
+{
+    return *(const word_vector *)words;
+}
+
+/* Bit i is the top bit of word i, so a comparison's result becomes a mask. */
+static inline uint32_t vector_signs(word_vector words)
+{
+#if defined __AVX512F__
+    return _mm512_movepi32_mask((__m512i)words);
+#elif defined __AVX2__
+    return (uint32_t)_mm256_movemask_ps((__m256)words);
+#elif defined __SSE2__
+    return (uint32_t)_mm_movemask_ps((__m128)words);
+#else
+    uint32_t bits = 0;
+    FOR_VECTOR_LANES(i)
+    bits |= words[i] >> 31 << i;
+    return bits;
+#endif
+}
+
 /* Bit i says whether word i of a chunk is not zero. */
 static inline uint32_t chunk_nonzero(const uint32_t *words)
 {
-#if defined __AVX512F__
-    __m512i chunk = _mm512_loadu_si512(words);
-    return _mm512_test_epi32_mask(chunk, chunk);
-#elif defined __SSE2__
-    __m128i zero[4];
-    for (int i = 0; i < 4; i++)
-        zero[i] = _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)words + i), _mm_setzero_si128());
-    __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(zero[0], zero[1]), _mm_packs_epi32(zero[2], zero[3]));
-    return (uint32_t)_mm_movemask_epi8(bytes) ^ 0xffff;
-#else
-    uint32_t bits = 0;
-    for (unsigned i = 0; i < CHUNK_LANES; i++)
-        bits |= (uint32_t)(words[i] != 0) << i;
-    return bits;
-#endif
+    uint32_t zeros = 0;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < CHUNK_LANES; at += VECTOR_LANES)
+        zeros |= vector_signs((word_vector)(vector_at(words + at) == 0)) << at;
+    return zeros ^ 0xffff;
 }
 
 /* The active lanes in which a boolean holds. */
