@@ -70,7 +70,8 @@ static void offer_drivers(struct arena *arena, const char *scratch)
     if (vulkan) {
         char *text = json_take(json_pack("{sss{soss}}", "file_format_version", "1.0.1", "ICD", "library_path",
                                          json_text(vulkan), "api_version", "1.3.239"));
-        require(arena, text || error_out_of_memory(arena->guard->error));
+        if (!text)
+            guard_fail(arena->guard, WS_BAD_INPUT, "out of memory");
         arena_adopt(arena, text);
         write_manifest(arena, vulkan_manifest, text);
     }

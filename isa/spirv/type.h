@@ -36,6 +36,7 @@ struct type {
     const char *name;
     uint8_t bits; /* of a scalar: 1 for a boolean */
     bool is_signed;
+    bool depends_on_width;      /* its size does, through a cooperative matrix */
     uint32_t count;             /* of components, columns, elements or members */
     const struct type *element; /* also a pointer's target, and an image's sampled type */
     const struct member *members;
@@ -46,7 +47,6 @@ struct type {
     uint32_t depth;
     /* Of a cooperative matrix, which is otherwise the array that one lane holds of it. */
     uint32_t matrix_rows, matrix_columns;
-    bool depends_on_width;   /* its size does, through such a matrix */
     uint32_t storage_class;  /* of a pointer */
     int32_t length_spec_id;  /* of an array whose length is a specialization constant; otherwise -1 */
     const char *unsupported; /* the name of what it is, or holds, that is not implemented; otherwise NULL */
