@@ -428,16 +428,14 @@ static void map_slot(struct binder *binder, const struct node *entry)
                           argument->home->size, binder->guard->error));
 }
 
-/* GLSL may declare one binding as several blocks. HLSL's registers t0 and u0 only look like that. */
 static bool attach_as_alias(struct binder *binder, size_t index)
 {
     const struct parameter *parameters = binder->interface->parameters.items;
     const ws_parameter *own = &parameters[index].info;
     bool attached = false;
 
-    foreach_item(inst, &binder->interface->module->insts)
-        if (inst->opcode == SpvOpSource && spirv_word(inst, 1) == SpvSourceLanguageHLSL)
-            return false;
+    if (!bindings_alias(binder->interface->module))
+        return false;
     foreach_item(binding, &binder->bindings) {
         const ws_parameter *other = &parameters[binding->parameter].info;
         if (own->kind == WS_PARAMETER_BUFFER && own->binding >= 0 && own->binding == other->binding &&

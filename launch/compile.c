@@ -5,11 +5,12 @@
 #include "base/file.h"
 #include "isa/spirv/module.h"
 #include "launch/clean_source.h"
+#include "launch/hlsl_entry.h"
 #include "launch/opencl_c.h"
 #include "launch/process.h"
 
 struct compilation {
-    const char *entry;
+    const char *text, *entry;
     const char *const *flags;
     char mirror[MIRROR_BYTES];
     ws_module *module;
@@ -29,7 +30,9 @@ static ws_file compile_shader(struct job *job, const struct compilation *compila
     JOB_ADD(job, compiler, "--quiet", "-V", "-g", "-Od", "-S", "comp", "--target-env",
             is_hlsl ? "vulkan1.1" : "vulkan1.2", "--auto-map-bindings");
     if (is_hlsl)
-        JOB_ADD(job, "-D", "-e", compilation->entry ? compilation->entry : "main");
+        JOB_ADD(job, "-D", "-e",
+                compilation->entry ? compilation->entry
+                                   : hlsl_default_entry(&job->arena, job->name, compilation->text));
     job_add(job, compilation->flags);
     JOB_ADD(job, "-o", output, job_operand(job, path));
     job_run(job, NULL);
@@ -107,7 +110,7 @@ static ws_module *open_text(const char *path, const char *entry, const char *con
 {
     size_t size;
     char *text = file_read_text(path, MAX_KERNEL_BYTES, &size, error);
-    struct compilation compilation = {.entry = entry, .flags = flags};
+    struct compilation compilation = {.text = text, .entry = entry, .flags = flags};
 
     if (text && path_has_extension(path, ".spvasm"))
         compilation.module = ws_module_from_assembly(text, size, path, error);

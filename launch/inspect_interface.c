@@ -109,6 +109,15 @@ static void set_index(json_t *object, const char *key, int32_t index)
     json_object_set_new(object, key, index < 0 ? json_null() : json_integer(index));
 }
 
+static json_t *name_for_nameless(const struct program *interface, const struct parameter *parameter,
+                                 uint32_t id)
+{
+    for (unsigned i = 0; parameter && parameter->info.spec_id >= 0 && i < 3; i++)
+        if (interface->local_spec_id[i] == parameter->info.spec_id)
+            return json_sprintf("local_size_%c", "xyz"[i]);
+    return json_sprintf("%%%u", id);
+}
+
 static json_t *variable_json(const struct program *interface, const struct parameter *parameter,
                              const struct object *object)
 {
@@ -124,8 +133,9 @@ static json_t *variable_json(const struct program *interface, const struct param
         spirv_enum_name("StorageClass", object ? object->storage_class : SpvStorageClassPushConstant);
     json_t *variable = json_pack(
         "{sosossss?sb}", "name",
-        *name ? json_text(name) : json_sprintf("%%%u", parameter ? parameter->id : object->id), "type",
-        type_json(interface, parameter, parameter ? parameter->type : object->type), "address_space",
+        *name ? json_text(name)
+              : name_for_nameless(interface, parameter, parameter ? parameter->id : object->id),
+        "type", type_json(interface, parameter, parameter ? parameter->type : object->type), "address_space",
         space_name(object     ? object->space
                    : by_value ? SPACE_PRIVATE
                               : SPACE_CONSTANT),

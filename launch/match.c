@@ -59,6 +59,20 @@ static enum closeness compare(struct guard *guard, const struct program *interfa
     return names_instance || !strcmp(parameter->block_name, entry->key) ? BY_BLOCK : NO_MATCH;
 }
 
+bool bindings_alias(const ws_module *module)
+{
+    foreach_item(inst, &module->insts)
+        if (inst->opcode == SpvOpSource && spirv_word(inst, 1) == SpvSourceLanguageHLSL)
+            return false;
+    return true;
+}
+
+static bool are_one_resource(const ws_module *module, const struct parameter *a, const struct parameter *b)
+{
+    return a->info.binding == b->info.binding && a->info.set == b->info.set &&
+           (a->info.binding < 0 || bindings_alias(module));
+}
+
 struct match match_entry(struct guard *guard, const struct program *interface, const struct node *entry)
 {
     struct match best = {0};
@@ -75,16 +89,15 @@ struct match match_entry(struct guard *guard, const struct program *interface, c
             best_rank = rank;
             rival = NULL;
         } else if (rank && rank == best_rank &&
-                   (match.parameter->info.binding != best.parameter->info.binding ||
-                    match.parameter->info.set != best.parameter->info.set)) {
+                   !are_one_resource(interface->module, match.parameter, best.parameter)) {
             rival = match.parameter;
         }
     }
     if (rival)
-        node_fail(guard, entry, "'%s' could be in '%s' or in '%s'; use one of those names, or `binding:`",
-                  entry->key,
+        node_fail(guard, entry, "'%s' could be in '%s' or in '%s'; use one of those names%s", entry->key,
                   *best.parameter->info.name ? best.parameter->info.name : best.parameter->block_name,
-                  *rival->info.name ? rival->info.name : rival->block_name);
+                  *rival->info.name ? rival->info.name : rival->block_name,
+                  node_get(entry, "binding") ? " and no `binding:`" : ", or `binding:`");
     return best;
 }
 

@@ -22,5 +22,7 @@ const char *parameter_key(const struct parameter *parameter);
 /* The one scalar type that a parameter's type, or a part of it, is made of. No type where they are mixed. */
 struct number_type parameter_number_type(const struct program *interface, const struct parameter *parameter,
                                          const struct type *type);
+/* GLSL may declare one binding as several blocks. HLSL's registers t0 and u0 only look like that. */
+bool bindings_alias(const ws_module *module);
 
 #endif

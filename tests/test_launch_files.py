@@ -236,6 +236,26 @@ def test_hlsl(wavestep):
     )
 
 
+HLSL_ENTRIES = """
+    StructuredBuffer<int> src : register(t0);
+    RWStructuredBuffer<int> dst : register(u0);
+    // [numthreads(1, 1, 1)] void commented() {}
+    [numthreads(2, 1, 1)] /* void aside */ void CSMain(uint3 id : SV_DispatchThreadID) { dst[id.x] = -src[id.x]; }
+"""
+
+
+def test_hlsl_entry_is_found_by_its_attribute(wavestep):
+    keys = {"groups": 1, "args": {"src": [1, 2], "dst": {"count": 2}}, "expect": {"dst": [-1, -2]}}
+    assert wavestep.json("run", wavestep.launch("k.hlsl", HLSL_ENTRIES, **keys))["kernel"] == "CSMain"
+    two = HLSL_ENTRIES + "[numthreads(1, 1, 1)] void Clear() { dst[0] = 0; }"
+    assert "'CSMain' and 'Clear'" in wavestep("run", wavestep.launch("k.hlsl", two, **keys), status=2).stderr
+
+
+def test_hlsl_registers_that_share_a_binding_need_names(wavestep):
+    launch = wavestep.launch("k.hlsl", HLSL_ENTRIES, groups=1, args={"a": {"binding": 0, "count": 2}})
+    assert "'a' could be in 'dst' or in 'src'" in wavestep("run", launch, status=2).stderr
+
+
 def test_dispatches_share_buffers(wavestep):
     wavestep.write(
         "two.yaml",

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <spirv/unified1/spirv.h>
+#include <string.h>
 
 static bool has_elements(const struct type *type)
 {
@@ -56,7 +57,10 @@ void text_type(struct text *text, const struct type *type)
         else
             text_array(text, type);
         break;
-    case TYPE_STRUCT: text_printf(text, "struct%s%s", *type->name ? " " : "", type->name); break;
+    case TYPE_STRUCT: /* clang calls it "struct.Name" */
+        text_printf(text, "struct%s%s", *type->name ? " " : "",
+                    type->name + (strncmp(type->name, "struct.", 7) ? 0 : 7));
+        break;
     case TYPE_IMAGE: text_printf(text, "image"); break;
     case TYPE_SAMPLER: text_printf(text, "sampler"); break;
     case TYPE_SAMPLED_IMAGE: text_printf(text, "sampled image"); break;
