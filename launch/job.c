@@ -38,14 +38,28 @@ void job_add(struct job *job, const char *const *arguments)
         *vec_push(&job->arena, &job->command) = *arguments;
 }
 
+static int run_command(struct job *job, const char *input, struct text *output)
+{
+    *vec_push(&job->arena, &job->command) = NULL;
+    job->command.count = 0;
+    return run_program(job->command.items, input ? input : "/dev/null", output, job->arena.guard->error);
+}
+
+bool job_try(struct job *job)
+{
+    struct text output = {0};
+    int status = run_command(job, NULL, &output);
+
+    text_free(&output);
+    return !status;
+}
+
 void job_run(struct job *job, const char *input)
 {
     struct guard *guard = job->arena.guard;
     size_t start = job->log.length;
+    int status = run_command(job, input, &job->log);
 
-    *vec_push(&job->arena, &job->command) = NULL;
-    job->command.count = 0;
-    int status = run_program(job->command.items, input ? input : "/dev/null", &job->log, guard->error);
     if (status < 0)
         guard_leave(guard);
     if (!status)

@@ -25,6 +25,8 @@ void job_add(struct job *job, const char *const *arguments);
 #define JOB_ADD(job, ...) job_add(job, (const char *const[]){__VA_ARGS__, NULL})
 /* Runs the command that has been added, with the file `input` as its standard input unless that is NULL. */
 void job_run(struct job *job, const char *input);
+/* The same, but a program that fails only makes it return false, and what it printed is dropped. */
+bool job_try(struct job *job);
 
 /* Both return the path of an intermediate file, whose name may have directories in it. */
 const char *job_path(struct job *job, const char *name);

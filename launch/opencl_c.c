@@ -121,19 +121,72 @@ static ws_file run_to_file(struct job *job, const char *input, const char *outpu
     return job_read(job, output);
 }
 
-static ws_file translate(struct job *job, const char *bitcode)
+/* Between LLVM's text and its bitcode. */
+static ws_file convert_ir(struct job *job, const char *action, const char *input, const char *output_name)
 {
+    add_tool(job, "clang");
+    JOB_ADD(job, "-emit-llvm", "-target", "spir64", "-O0", "-w", "-fno-discard-value-names", action, "-x",
+            "ir", input);
+    return run_to_file(job, NULL, output_name);
+}
+
+/* llvm-spirv knows a built-in function by its mangled name alone. So it takes the program's own overload of
+ * `dot`, or its `convert_pixel`, for one, and crashes or writes the wrong instruction. */
+static const char *rename_overloads(struct job *job, const char *bitcode)
+{
+    const char *original = convert_ir(job, "-S", bitcode, "module.ll").bytes, *text = original;
+
+    for (const char *line = original; (line = strstr(line, "\ndefine ")); line++) {
+        const char *name = strchr(line, '@');
+        if (name && !strncmp(name, "@_Z", 3)) {
+            name = arena_string(&job->arena, name, strcspn(name, "(") + 1);
+            text = job_replace(job, text, name, arena_printf(&job->arena, "@own%s", name + 1));
+        }
+    }
+    return convert_ir(job, "-c", job_write(job, "renamed.ll", text, strlen(text)), "renamed.bc").name;
+}
+
+static bool mention_overloads(const ws_file *sources, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (memmem(sources[i].bytes, sources[i].size, "overloadable", strlen("overloadable")))
+            return true;
+    return false;
+}
+
+/* Renaming takes two more runs of clang. An included file's overloads show only in a first try's outcome. */
+static ws_file translate(struct job *job, const char *bitcode, bool has_overloads)
+{
+    if (!has_overloads) {
+        const char *output = job_path(job, "module.spv");
+        add_translator(job);
+        JOB_ADD(job, bitcode, "-o", output);
+        ws_file spirv = job_try(job) ? job_read(job, output) : (ws_file){0};
+        if (spirv.bytes && !opencl_defines_overloads(job, spirv))
+            return spirv;
+    }
+    bitcode = rename_overloads(job, bitcode);
     add_translator(job);
     JOB_ADD(job, bitcode);
     return run_to_file(job, NULL, "module.spv");
+}
+
+/* clang declares a built-in function on demand, but not once the program has a function of that name. The
+ * header that declares them all is slow to read. */
+static void add_declarations_for(struct job *job, const ws_file *sources, size_t count)
+{
+    if (mention_overloads(sources, count))
+        JOB_ADD(job, "-cl-no-stdinc", "-Xclang", "-finclude-default-header");
 }
 
 /* A launch's variables at program scope need not outlast a dispatch, so it may have them. */
 ws_file opencl_compile_file(struct job *job, const char *path, const char *const *flags)
 {
     add_clang(job, ",+__opencl_c_program_scope_global_variables,+cl_khr_mipmap_image", flags);
+    ws_file source = job_read(job, path);
+    add_declarations_for(job, &source, 1);
     JOB_ADD(job, "-c", job_operand(job, path));
-    return translate(job, run_to_file(job, NULL, "module.bc").name);
+    return translate(job, run_to_file(job, NULL, "module.bc").name, mention_overloads(&source, 1));
 }
 
 struct step {
@@ -206,6 +259,7 @@ static ws_file run_clang(struct job *job, const struct step *step, const char *c
     const char *source = write_sources(job, step);
 
     add_clang(job, "", step->flags);
+    add_declarations_for(job, step->files, step->count);
     job_add(job, action);
     JOB_ADD(job, "-fdebug-compilation-dir=.", "-iquote", job_path(job, "headers"), "-I",
             job_path(job, "headers"), "-");
@@ -283,7 +337,8 @@ static ws_file link_inputs(struct job *job, const struct step *step)
         paths[0] = run_to_file(job, NULL, "linked.bc").name;
     }
     if (!step->to_object)
-        return opencl_finish(job, translate(job, paths[0]), &parts);
+        return opencl_finish(
+            job, translate(job, paths[0], mention_overloads(parts.items + 1, parts.count - 1)), &parts);
     parts.items[0] = job_read(job, paths[0]);
     parts.items[0].name = "bitcode";
     return bundle_pack(&job->arena, parts.items, parts.count);

@@ -11,5 +11,7 @@ ws_file opencl_compile_file(struct job *job, const char *path, const char *const
 /* opencl_finish.c: fails where the module uses a function or variable that nothing defines. Otherwise gives
  * it the text of each file that its lines refer to, from `sources` or else from the disk. */
 ws_file opencl_finish(struct job *job, ws_file spirv, const file_list *sources);
+/* Whether the module exports a function with a mangled name. */
+bool opencl_defines_overloads(struct job *job, ws_file spirv);
 
 #endif

@@ -39,6 +39,27 @@ static void split(struct rewrite *rewrite, ws_file spirv)
             rewrite->names_file[spirv_word(inst, 1)] = true;
 }
 
+/* The name that the instruction imports or exports, as `type` says; NULL where it does not. */
+static const char *linked_name(const struct spirv_inst *inst, SpvLinkageType type)
+{
+    bool links = inst->opcode == SpvOpDecorate && spirv_word(inst, 2) == SpvDecorationLinkageAttributes &&
+                 spirv_word(inst, inst->word_count - 1u) == type;
+    return links ? spirv_string(inst, 3) : NULL;
+}
+
+bool opencl_defines_overloads(struct job *job, ws_file spirv)
+{
+    struct rewrite rewrite = {.job = job};
+
+    split(&rewrite, spirv);
+    foreach_item(inst, &rewrite.insts) {
+        const char *name = linked_name(inst, SpvLinkageTypeExport);
+        if (name && !strncmp(name, "_Z", 2))
+            return true;
+    }
+    return false;
+}
+
 /* Names that start with an underscore are the compiler's: built-in variables, and built-in functions that
  * have no instruction. A kernel that calls one of those is refused when it is created. */
 static void check_imports(struct rewrite *rewrite)
@@ -47,11 +68,8 @@ static void check_imports(struct rewrite *rewrite)
     const char *missing = NULL;
 
     foreach_item(inst, &rewrite->insts) {
-        if (inst->opcode != SpvOpDecorate || spirv_word(inst, 2) != SpvDecorationLinkageAttributes ||
-            spirv_word(inst, inst->word_count - 1u) != SpvLinkageTypeImport)
-            continue;
-        const char *name = spirv_string(inst, 3);
-        if (strncmp(name, "__", 2) != 0 && strncmp(name, "_Z", 2) != 0)
+        const char *name = linked_name(inst, SpvLinkageTypeImport);
+        if (name && strncmp(name, "__", 2) != 0 && strncmp(name, "_Z", 2) != 0)
             text_printf(&job->log, "error: '%s' is declared, but defined nowhere\n", missing = name);
     }
     if (missing)

@@ -15,7 +15,7 @@ deps:
 	@mk/install-packages.sh $(sort $(DEPS))
 
 deps-all:
-	@mk/install-packages.sh $(sort $(DEPS) $(TEST_PACKAGES) $(LINT_PACKAGES))
+	@mk/install-packages.sh $(sort $(DEPS) $(TEST_PACKAGES) $(LINT_PACKAGES) $(SUITE_PACKAGES))
 
 demo: $(BUILD)/wavestep
 	$< run examples/local_sum.yaml --device rdna3 --wave 32

@@ -1,6 +1,8 @@
 # The OpenCL driver, and what it shares with the Vulkan driver.
 BUILD_PACKAGES += opencl-c-headers
 TEST_PACKAGES += ocl-icd-opencl-dev clinfo clfft-client python3-pyopencl llvm-15
+# Only for `make deps-all`, since piglit unpacks to 2 GB. The tests skip what is absent.
+SUITE_PACKAGES += piglit clblast-tests
 
 DRIVER_COMMON_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/common/*.c))
 OPENCL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard drivers/opencl/*.c))

@@ -151,6 +151,16 @@ def test_profiling_gives_simulated_cycles(wavestep):
     assert cycles > 0 and f"mixed: {10 * cycles} ns" in done.stderr
 
 
+def test_advice_on_speed_comes_only_where_timing_was_chosen(wavestep):
+    source = """kernel void k(global int *in, global int *out, int n, local int *unused) {
+        local int tile[64 * 32];
+        for (int i = 0; i < 32; i++)
+            tile[32 * get_local_id(0) + i] = n;
+    }"""
+    assert report_of(wavestep, "profile k", source=source)["findings"] == []
+    assert ("advice", 4) in places(report_of(wavestep, "k", "--mode", "timed", source=source))
+
+
 def test_what_is_missing_is_named(wavestep):
     source = "global int counter; kernel void count(global int *out) { *out = counter++; }"
     done = execute(wavestep, "count", source=source, options="-cl-std=CL2.0", status=10)
@@ -234,7 +244,13 @@ def run_outside(script, *arguments):
 @pytest.mark.skipif(SANITIZED, reason="other people's programs cannot load a sanitized driver")
 class TestOtherPeoplesPrograms:
     @pytest.mark.parametrize(
-        "client, program", [("clinfo", "clinfo"), ("pyopencl", "python3"), ("clfft", "clFFT-client")]
+        "client, program",
+        [
+            ("clinfo", "clinfo"),
+            ("pyopencl", "python3"),
+            ("clfft", "clFFT-client"),
+            ("xaxpy", "clblast_test_xaxpy"),
+        ],
     )
     def test_client(self, client, program):
         if not shutil.which(program):

@@ -91,6 +91,55 @@ def test_addresses_in_constants_and_generic_pointers(wavestep):
     assert list(got) == [1, 55, 140, 202, 303, 8]
 
 
+def test_a_union_passed_by_value_keeps_the_padding_of_its_first_member(wavestep):
+    source = """
+        typedef union { float3 vector; int words[4]; } U;
+        typedef union { struct { char c; long l; } parts; int words[4]; } V;
+        int last(U u) { return u.words[3]; }
+        int second(V v) { return v.words[1]; }
+        kernel void k(global int *out) {
+            U u;
+            V v;
+            for (int i = 0; i < 4; i++)
+                u.words[i] = v.words[i] = out[i];
+            out[0] = last(u);
+            out[3] = second(v);
+        }"""
+    launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [10, 20, 30, 40]})
+    assert list(wavestep.output(launch, "out")) == [40, 20, 30, 20]
+
+
+def test_memmove(wavestep):
+    source = "kernel void k(global int *out) { if (out[0]) __builtin_memmove(out + 1, out, 12); }"
+    launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [1, 2, 3, 4]})
+    assert list(wavestep.output(launch, "out")) == [1, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "definition, call, expected",
+    [
+        ("int OVERLOAD convert_level(int x) { return x + 9; }", "convert_level(3)", 12),
+        (
+            "float OVERLOAD dot(float8 a, float8 b) { return dot(a.lo, b.lo) + 1; }",
+            "dot((float8)2, (float8)3)",
+            25,
+        ),
+        (
+            "float OVERLOAD atomic_add(global float *p, float x) { return x; }",
+            "atomic_add((global float *)out, 7.f)",
+            7,
+        ),
+    ],
+)
+def test_a_program_may_overload_built_in_functions(wavestep, definition, call, expected):
+    source = f"""
+        #define OVERLOAD __attribute__((overloadable))
+        {definition}
+        kernel void k(global int *out) {{ *out = {call}; }}"""
+    launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [0]})
+    assert list(wavestep.output(launch, "out")) == [expected]
+
+
 def test_work_item_functions_beyond_the_third_dimension(wavestep):
     source = """kernel void k(global int *out) {
         if (get_global_id(0) == 5)

@@ -89,6 +89,9 @@ static ws_options *options_from_settings(ws_error *error)
 {
     ws_options *options = ws_options_create(error);
 
+    /* Advice on speed would bury the faults of a program that is timed only because it asks for times. */
+    if (options && !setting(MODE_VARIABLE))
+        ws_options_set(options, "advice", "off", error);
     for (size_t i = 0; options && i < COUNT_OF(setting_variables); i++) {
         const struct setting_variable *each = &setting_variables[i];
         if (each->kind == SETTING_OPTION && state.values[i] &&

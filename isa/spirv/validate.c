@@ -1,5 +1,6 @@
 /* Validates what executes. Real compilers emit debug information that SPIRV-Tools rejects, and llvm-spirv
  * puts blocks before their dominators; drivers take both. So the validator sees a tidied copy. */
+#include <stdio.h>
 #include <string.h>
 
 #include "isa/spirv/module.h"
@@ -26,21 +27,34 @@ static void excuse_llvm(const ws_module *module, const struct spirv_inst *inst, 
         words[4] = 0;
 }
 
-static void copy_range(struct copy *copy, const struct spirv_inst *first, const struct spirv_inst *last)
+static void copy_instruction(struct copy *copy, const struct spirv_inst *inst)
 {
-    for (const struct spirv_inst *inst = first; inst <= last; inst++) {
-        /* In OpenCL these are only hints, and llvm-spirv misplaces them. */
-        bool hint = copy->module->is_opencl &&
-                    (inst->opcode == SpvOpLoopMerge || inst->opcode == SpvOpSelectionMerge ||
-                     inst->opcode == SpvOpLifetimeStart || inst->opcode == SpvOpLifetimeStop);
-        if (hint || module_is_debug_info(copy->module, inst))
-            continue;
-        memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
-        if (copy->module->is_opencl)
-            excuse_llvm(copy->module, inst, copy->words + copy->word_count);
-        copy->word_count += inst->word_count;
-        copy->origins[copy->count++] = inst;
-    }
+    /* In OpenCL these are only hints, and llvm-spirv misplaces them. */
+    bool hint =
+        copy->module->is_opencl && (inst->opcode == SpvOpLoopMerge || inst->opcode == SpvOpSelectionMerge ||
+                                    inst->opcode == SpvOpLifetimeStart || inst->opcode == SpvOpLifetimeStop);
+    if (hint || module_is_debug_info(copy->module, inst))
+        return;
+    memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
+    if (copy->module->is_opencl)
+        excuse_llvm(copy->module, inst, copy->words + copy->word_count);
+    copy->word_count += inst->word_count;
+    copy->origins[copy->count++] = inst;
+}
+
+/* llvm-spirv declares the temporary of a memmove where that is, so variables are moved to the start. */
+static void copy_opencl_body(struct copy *copy, const struct spirv_function *function)
+{
+    const struct spirv_inst *first_label = function->blocks.items[0].label;
+
+    copy_instruction(copy, first_label);
+    for (const struct spirv_inst *inst = first_label; inst < function->end; inst++)
+        if (inst->opcode == SpvOpVariable)
+            copy_instruction(copy, inst);
+    foreach_item(block, &function->blocks)
+        for (const struct spirv_inst *inst = block->label; inst <= block->terminator; inst++)
+            if (inst != first_label && inst->opcode != SpvOpVariable)
+                copy_instruction(copy, inst);
 }
 
 static struct copy tidy_copy(ws_module *module)
@@ -58,11 +72,10 @@ static struct copy tidy_copy(ws_module *module)
         if (inst->opcode == SpvOpFunction)
             function = module->ids[spirv_result_id(inst)].function;
         if (!module->is_opencl || inst->opcode != SpvOpLabel || !function || inst > function->end) {
-            copy_range(&copy, inst, inst);
+            copy_instruction(&copy, inst);
             continue;
         }
-        foreach_item(block, &function->blocks)
-            copy_range(&copy, block->label, block->terminator);
+        copy_opencl_body(&copy, function);
         i = (uint32_t)(function->end - module->insts.items) - 1;
     }
     return copy;
@@ -150,7 +163,7 @@ void module_validate(ws_module *module)
                   spvBinaryParse(context, NULL, copy.words, copy.word_count, NULL, NULL, NULL) == SPV_SUCCESS;
     size_t position = diagnostic ? diagnostic->position.index : 0;
     if (diagnostic)
-        strncat(cause, diagnostic->error, sizeof cause - 1);
+        snprintf(cause, sizeof cause, "%s", diagnostic->error);
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(options);
     spvContextDestroy(context);

@@ -255,10 +255,10 @@ static void bind_parameters(struct translator *t, const struct spirv_function *f
             invalid(t, "the call has too few arguments");
         struct value *value = arena_copy(t->arena, arguments[index++], sizeof *value);
         if (value->target && is_passed_by_value(t, id)) {
-            const struct value *contents = load_value(t, address_of(t, value), value->target);
+            struct address original = address_of(t, value);
             uint32_t copy = add_private_object(t, module_name_of(t->module, id), id, value->target);
             value = pointer_value(t, value->type, ir_constant(t->ir, 64, pointer_to(copy)));
-            store_value(t, address_of(t, value), value->target, contents);
+            copy_with_padding(t, address_of(t, value), original, value->target);
         }
         check_decorations(t, id);
         define_id(t, id, value);

@@ -133,13 +133,18 @@ static void apply_execution_modes(struct translator *t)
                        spirv_word(size, 3 + dimension));
 }
 
+static struct ir_inst *argument_bytes(struct translator *t, uint64_t offset, unsigned bytes)
+{
+    struct detail detail = {.imm = (int64_t)(sizeof(struct grid_constants) + offset),
+                            .bytes = (uint8_t)bytes};
+    return ir_emit(t->ir, OP_argument, bytes > 4 ? 64 : 32, detail, 0, NULL);
+}
+
 static void read_argument_scalar(struct translator *t, const struct type *scalar, uint64_t offset,
                                  void *context)
 {
     struct ir_inst ***next = context;
-    struct detail detail = {.imm = (int64_t)(sizeof(struct grid_constants) + offset),
-                            .bytes = (uint8_t)scalar->size};
-    *(*next)++ = ir_emit(t->ir, OP_argument, register_bits(scalar), detail, 0, NULL);
+    *(*next)++ = argument_bytes(t, offset, (unsigned)scalar->size);
 }
 
 /* Gives the parameter room in the argument block, and reads a value of `type` from there. */
@@ -159,6 +164,17 @@ static struct value *read_argument(struct translator *t, struct parameter *param
     struct ir_inst **next = value->parts;
     visit_scalars(t, type, offset, read_argument_scalar, (void *)&next);
     return value;
+}
+
+struct argument_copy {
+    struct address to;
+    uint32_t from; /* in the argument block */
+};
+
+static void copy_argument_padding(struct translator *t, uint64_t offset, unsigned bytes, void *context)
+{
+    const struct argument_copy *copy = context;
+    store_scalar_at(t, copy->to, offset, bytes, argument_bytes(t, copy->from + offset, bytes));
 }
 
 static ws_parameter_kind kind_of_parameter(const struct type *type, enum space space)
@@ -188,6 +204,8 @@ static const struct value *translate_parameter(struct translator *t, int32_t pos
         struct value *copy = pointer_value(
             t, type, ir_constant(t->ir, 64, pointer_to(add_private_object(t, name, id, type->element))));
         store_value(t, address_of(t, copy), type->element, read_argument(t, parameter, type->element));
+        visit_padding(t, type->element, copy_argument_padding,
+                      &(struct argument_copy){address_of(t, copy), parameter->info.offset});
         return copy;
     }
     if (parameter->info.kind != WS_PARAMETER_VALUE) {

@@ -212,6 +212,18 @@ static void copy_scalar(struct translator *t, const struct type *scalar, uint64_
     copy_piece(t, copy->to, copy->from, offset, (unsigned)scalar->size);
 }
 
+static void copy_padding(struct translator *t, uint64_t offset, unsigned bytes, void *context)
+{
+    const struct typed_copy *copy = context;
+    copy_piece(t, copy->to, copy->from, offset, bytes);
+}
+
+void copy_with_padding(struct translator *t, struct address to, struct address from, const struct type *type)
+{
+    store_value(t, to, type, load_value(t, from, type));
+    visit_padding(t, type, copy_padding, &(struct typed_copy){to, from});
+}
+
 static void count_bytes(struct translator *t, const struct type *scalar, uint64_t offset, void *context)
 {
     (void)t, (void)offset;

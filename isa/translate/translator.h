@@ -130,6 +130,10 @@ const struct type *runtime_array_of(struct translator *t, const struct type *ele
 typedef void scalar_visitor(struct translator *t, const struct type *scalar, uint64_t offset, void *context);
 void visit_scalars(struct translator *t, const struct type *type, uint64_t offset, scalar_visitor *visit,
                    void *context);
+/* Calls `visit` for the bytes that no scalar covers, in aligned pieces of up to 4. They can hold data, since
+ * LLVM writes a union as one of its members. */
+typedef void padding_visitor(struct translator *t, uint64_t offset, unsigned bytes, void *context);
+void visit_padding(struct translator *t, const struct type *type, padding_visitor *visit, void *context);
 
 /* constants.c */
 bool translate_constant(struct translator *t);
@@ -210,6 +214,7 @@ void store_scalar_at(struct translator *t, struct address address, uint64_t offs
                      struct ir_inst *scalar);
 void copy_piece(struct translator *t, struct address to, struct address from, uint64_t offset,
                 unsigned bytes);
+void copy_with_padding(struct translator *t, struct address to, struct address from, const struct type *type);
 struct value *load_value(struct translator *t, struct address address, const struct type *layout);
 void store_value(struct translator *t, struct address address, const struct type *layout,
                  const struct value *value);

@@ -4,7 +4,7 @@
 
 #include "isa/translate/translator.h"
 
-enum { MAX_TYPE_DEPTH = 255 };
+enum { MAX_TYPE_DEPTH = 255, MOST_BYTES_PER_SCALAR = 128 };
 
 /* Sizes saturate here, far above what any object may have, so that they never wrap. */
 static const uint64_t HUGE_BYTES = UINT64_C(1) << 40;
@@ -285,4 +285,33 @@ void visit_scalars(struct translator *t, const struct type *type, uint64_t offse
         struct member child = type_child(type, i);
         visit_scalars(t, child.type, offset + child.offset, visit, context);
     }
+}
+
+struct padding_walk {
+    uint64_t covered;
+    padding_visitor *visit;
+    void *context;
+};
+
+static void visit_padding_before(struct translator *t, const struct type *scalar, uint64_t end, void *context)
+{
+    struct padding_walk *walk = context;
+
+    for (unsigned bytes; walk->covered < end; walk->covered += bytes) {
+        for (bytes = 4; walk->covered % bytes || bytes > end - walk->covered;)
+            bytes /= 2;
+        walk->visit(t, walk->covered, bytes, walk->context);
+    }
+    walk->covered = MAX(walk->covered, end + (scalar ? scalar->size : 0));
+}
+
+void visit_padding(struct translator *t, const struct type *type, padding_visitor *visit, void *context)
+{
+    struct padding_walk walk = {0, visit, context};
+
+    /* Only C has unions, and only explicit layouts can leave vast gaps. */
+    if (!t->module->is_opencl || type->size > (uint64_t)type->scalars * MOST_BYTES_PER_SCALAR)
+        return;
+    visit_scalars(t, type, 0, visit_padding_before, &walk);
+    visit_padding_before(t, NULL, type->size, &walk);
 }

@@ -24,9 +24,18 @@ static bool set_dynamic_vgprs(ws_options *options, const char *text, ws_error *e
     return choice >= 0;
 }
 
+static bool set_advice(ws_options *options, const char *text, ws_error *error)
+{
+    int choice = option_choice(text, (const char *const[]){"on", "off", NULL}, error);
+    if (choice >= 0)
+        options->timing.withholds_advice = choice;
+    return choice >= 0;
+}
+
 const struct option timing_option_table[] = {
     {"placement", set_placement},
     {"caches", set_caches},
     {"dynamic-vgprs", set_dynamic_vgprs},
+    {"advice", set_advice},
     {0},
 };

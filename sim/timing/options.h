@@ -10,6 +10,7 @@ struct timing_options {
     enum placement placement;
     enum cache_start caches;
     bool dynamic_vgprs;
+    bool withholds_advice;
 };
 
 #endif

@@ -182,7 +182,6 @@ static bool simulate(struct model *model, ws_report *report, ws_error *error)
     if (sink && sink->end)
         sink->end(sink, model->end + model->device->launch_cycles);
     report_timing(model, report);
-    give_advice(model, &report->findings);
     return true;
 }
 
@@ -197,6 +196,8 @@ bool timing_run(struct timing *timing, ws_report *report, ws_error *error)
     model->device = model->target->device;
     model->sink = timing->options->trace.sink;
     bool ran = set_up(model, timing, &seen_again, error) && simulate(model, report, error);
+    if (ran && !timing->options->timing.withholds_advice)
+        give_advice(model, &report->findings);
 
     free_units(model);
     machine_destroy(model->machine);

@@ -104,15 +104,13 @@ class Runner:
             version = shader.target[-3:] if "spv" in shader.target else SPIRV_OF_VULKAN[shader.target[-3:]]
             return self.library.module(self.spirv(shader, version), shader.name)
         # The conformance suite keeps the version outside the script, so it is whichever is valid.
-        try:
-            return self.library.module(
-                self.spirv(shader, "1.4" if self.needs_spirv_1_4 else "1.3"), shader.name
-            )
-        except (Refusal, Unsupported) as first:
+        objections = []
+        for version in ["1.4", "1.3", "1.5", "1.6"] if self.needs_spirv_1_4 else ["1.3", "1.4", "1.5", "1.6"]:
             try:
-                return self.library.module(self.spirv(shader, "1.4"), shader.name)
-            except (Refusal, Unsupported):
-                raise first from None
+                return self.library.module(self.spirv(shader, version), shader.name)
+            except (Refusal, Unsupported) as objection:
+                objections.append(objection)
+        raise objections[0]
 
     def run(self, pipeline: Pipeline, groups: Sequence[int]) -> None:
         shader = pipeline.shader
