@@ -35,6 +35,17 @@ static _Noreturn void fail_syntax(struct reader *reader)
     }
     const char *source = text_line(reader->text, (uint32_t)line, &length);
     bool tabbed = source && memchr(source, '\t', strspn(source, " \t"));
+    /* It looks like a space, and the parser may stumble only on a later line. */
+    const char *no_break = strstr(reader->text, ":\xc2\xa0");
+    if (no_break) {
+        line = 1;
+        for (const char *at = reader->text; at < no_break; at++)
+            line += *at == '\n';
+        guard_fail(
+            reader->arena->guard, WS_BAD_INPUT,
+            "%s:%zu: not valid YAML: the colon is followed by a no-break space (U+00A0); type a plain one",
+            reader->file, line);
+    }
     guard_fail(reader->arena->guard, WS_BAD_INPUT, "%s:%zu: not valid YAML: %s%s", reader->file, line,
                parser->problem ? parser->problem : "out of memory",
                tabbed ? " (YAML is indented with spaces, and this line has a tab)" : "");

@@ -28,5 +28,7 @@ struct array_shape {
 };
 bool npy_read_shape(const char *path, struct array_shape *shape, ws_error *error);
 void npy_shaped_header(struct text *text, struct number_type type, const struct array_shape *shape);
+/* table.c: as data_file_read, but a failure may leave `data` to be freed. */
+bool table_read(const char *path, struct array *array, ws_error *error);
 
 #endif

@@ -93,8 +93,10 @@ SIX = numpy.arange(1, 7)
         ("a.txt", b"1 2\t3\n# a comment\n4\r5\r6"),
         ("A b é.CSV", b"\xef\xbb\xbfReadings of 2026\r\n\r\nx,y,z\r\n1,2,3\r\n,,\r\n4,5,6\r\n"),
         ("a.csv", 'x;y\n"1";2,0\n3;4\n5;6\n'.encode("utf-16")),
+        ("a.csv", b"1,2,3,4\n5,6,,\n"),
+        ("a.csv", b"1, 2, 3,\n4, 5,\n6, #LAST\n"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_data_files_as_people_save_them(wavestep, name, content):
     (wavestep.directory / name).write_bytes(content)
@@ -113,12 +115,24 @@ def test_data_files_as_people_save_them(wavestep, name, content):
         ("a.csv", b"l,2\n3,4\n", "a.csv:1: 'l' is not a number"),
         ("a.csv", b"only words\n", "no line of numbers"),
         ("a.dat", b"1", "must end in"),
+        ("a.csv", b'"1",2\n3,"4,000"\n', 'a.csv:2: "4,000" has a comma in one cell'),
+        ("a.csv", b"x,y\n#DIV/0!,2\n3,4\n", "a.csv:2: '#DIV/0!' is not a number"),
+        ("a.csv", b"1,2\n3,#N/A\n", "a.csv:2: '#N/A' is not a number"),
+        ("a.csv", b"1,2\n3,\n5,6\n", "a.csv:2: a cell is empty"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_bad_data_files(wavestep, name, content, words):
     (wavestep.directory / name).write_bytes(content)
     assert words in wavestep("run", idle(wavestep, {"file": name}), status=2).stderr
+
+
+def test_a_no_break_space_is_named(wavestep):
+    wavestep.write("launch.yaml", "groups: 1\nkernel:\u00a0k.comp\nlocal: 4\n")
+    assert (
+        "launch.yaml:2: not valid YAML: the colon is followed by a no-break"
+        in wavestep("run", "launch.yaml", status=2).stderr
+    )
 
 
 def test_saved_files_read_back_exactly(wavestep):
