@@ -56,32 +56,38 @@ static void record_bits(struct sweep *sweep)
     }
 }
 
-/* A mismatch alone leaves a proof standing: it then says that rounding went beyond the tolerance. */
-static bool has_faults(const struct findings *findings)
+static struct claim_record *record_of(const struct sweep *sweep, const struct claim_check *check)
 {
-    for (size_t i = 0; i < findings->count; i++)
-        if (finding_is_error(findings->items[i]) && findings->items[i]->kind != FINDING_MISMATCH)
-            return true;
-    return false;
+    return &sweep->claims[check->expectation - sweep->launch->expectations.items];
 }
 
-static bool record_claims(struct sweep *sweep, struct claim_checks *checks, struct findings *findings,
-                          ws_error *error)
+/* While the buffers still hold the run's results. */
+static bool judge_claims(struct sweep *sweep, struct claim_checks *checks, const struct claim_run *run,
+                         ws_error *error)
 {
-    bool run_has_faults = has_faults(findings);
-
     foreach_item(check, checks) {
-        struct claim_record *record = &sweep->claims[check->expectation - sweep->launch->expectations.items];
-        claim_judge(check, run_has_faults, findings);
+        struct claim_record *record = record_of(sweep, check);
+        claim_judge(check, run);
         record->depth = MAX(record->depth, check->depth);
+        if (record->verdict != VERDICT_WRONG && claim_rounds(check->expectation) &&
+            !claim_accuracy(check, &record->accuracy, error))
+            return false;
+    }
+    return true;
+}
+
+static bool conclude_claims(struct sweep *sweep, struct claim_checks *checks, const struct claim_run *run,
+                            struct findings *findings, ws_error *error)
+{
+    foreach_item(check, checks) {
+        struct claim_record *record = record_of(sweep, check);
+        if (!claim_conclude(check, run, findings, error))
+            return false;
         if (!record->json || check->verdict > record->verdict) {
             json_decref(record->json);
             record->json = claim_json(check);
             record->verdict = check->verdict;
         }
-        if (record->verdict != VERDICT_WRONG && claim_rounds(check->expectation) &&
-            !claim_accuracy(check, &record->accuracy, error))
-            return false;
     }
     return true;
 }
@@ -113,13 +119,14 @@ static bool run_once(struct sweep *sweep, struct width_record *record, bool trac
 
     *finished = ran && run->finished;
     if (*finished) {
+        struct claim_run judged = claim_run_of(sweep->launch, &options, run);
         record_bits(sweep);
-        ran = record_claims(sweep, &checks, &run->findings, error);
+        ran = judge_claims(sweep, &checks, &judged, error) &&
+              (options.schedule_seed ? sweep_compare_schedules(sweep, record, &run->findings, error)
+                                     : sweep_keep_results(sweep, record, error)) &&
+              conclude_claims(sweep, &checks, &judged, &run->findings, error);
     }
     claim_checks_free(&checks);
-    if (ran && *finished)
-        ran = options.schedule_seed ? sweep_compare_schedules(sweep, record, &run->findings, error)
-                                    : sweep_keep_results(sweep, record, error);
     ran = ran && collect(sweep, &run->findings, error);
     ws_report_free(run);
     return ran;

@@ -49,6 +49,7 @@ void claim_checks_free(struct claim_checks *checks)
     foreach_item(check, checks) {
         tracer_free(check->tracer);
         text_free(&check->message);
+        text_free(&check->counterexample);
         free(check->missing.items);
         free(check->repeated.items);
         free(check->extra.items);
@@ -202,6 +203,9 @@ static void conclude_wrong_inputs(struct claim_check *check, size_t element)
     const char *and = check->missing.count ? ", and takes" : " takes";
 
     conclude(check, VERDICT_WRONG, element, check->tracer->output_site);
+    /* Having found two inputs equal, a kernel may take one for the other. */
+    check->needs_witness = check->tracer->steering_site && !check->missing.count &&
+                           !fold_is_idempotent(check->tracer->terms.operation);
     if (check->missing.count)
         text_runs(check, " lacks", &check->missing);
     if (check->repeated.count)
@@ -219,6 +223,7 @@ static void conclude_wrong_operation(struct claim_check *check, size_t element, 
     const char *claimed = claim_operation_name(check->expectation->claim.operation);
 
     conclude(check, VERDICT_WRONG, element, node->site);
+    check->needs_witness = true;
     if (role == ROLE_WRONG)
         text_printf(&check->message, " combines inputs with %s", operation_at(check, node->site));
     else
@@ -311,6 +316,9 @@ static void state_verdict(struct claim_check *check, bool run_has_faults)
                                        : "running ",
                     claim_operation_name(claim->operation), claim->input->name,
                     fold_is_idempotent(tracer->terms.operation) ? "at least once" : "exactly once");
+        if (tracer->sentinel != 0)
+            text_printf(message, " %s %g, which the kernel takes for infinity",
+                        tracer->sentinel > 0 ? "up to" : "down to", tracer->sentinel);
     } else if (check->verdict == VERDICT_WRONG && check->others && !tracer->steering_site &&
                !tracer->terms.keeps_trees) {
         text_printf(message, "; %zu more output%s not hold either", check->others,
@@ -320,6 +328,9 @@ static void state_verdict(struct claim_check *check, bool run_has_faults)
 
 static const char *likely_fix(const struct claim_check *check)
 {
+    if (check->counterexample.length && !check->needs_witness)
+        return "tracing could not follow this line, so other values were tried; look at starting values, "
+               "the direction of comparisons, narrow types, and paths that the launch's own data never takes";
     if (check->site != check->tracer->output_site ||
         !(check->missing.count + check->repeated.count + check->extra.count))
         return "combine with the claimed operation at the input's type, and start from its neutral value";
@@ -331,16 +342,50 @@ static const char *likely_fix(const struct claim_check *check)
                : "pad with the operation's neutral value, and let only one lane pass each partial result on";
 }
 
-void claim_judge(struct claim_check *check, bool run_has_faults, struct findings *findings)
+/* A mismatch alone leaves a proof standing: it then says that rounding went beyond the tolerance. */
+struct claim_run claim_run_of(ws_launch *launch, const ws_options *options, const ws_report *report)
 {
-    const struct node *node = check->expectation->node;
+    struct claim_run run = {launch, options,
+                            (uint64_t)json_integer_value(json_object_get(report->fields, "instructions")),
+                            false};
 
+    for (size_t i = 0; i < report->findings.count; i++)
+        run.has_faults |= finding_is_error(report->findings.items[i]) &&
+                          report->findings.items[i]->kind != FINDING_MISMATCH;
+    return run;
+}
+
+void claim_judge(struct claim_check *check, const struct claim_run *run)
+{
     if (!check->tracer->terms.overflowed)
         judge_outputs(check);
-    state_verdict(check, run_has_faults);
-    if (check->verdict == VERDICT_PROVED || (check->verdict != VERDICT_WRONG && run_has_faults))
-        return;
+    state_verdict(check, run->has_faults);
+    check->needs_witness &= check->verdict == VERDICT_WRONG;
+}
 
+static void weigh_probes(struct claim_check *check)
+{
+    struct text *message = &check->message;
+
+    if (check->counterexample.length && !check->needs_witness) {
+        check->verdict = VERDICT_WRONG;
+        check->missing.count = check->repeated.count = check->extra.count = message->length = 0;
+        text_printf(message, "%s", text_view(&check->counterexample));
+    } else if (!check->counterexample.length && check->probes) {
+        if (check->needs_witness) {
+            check->verdict = VERDICT_PROVED;
+            conclude(check, VERDICT_UNTRACED, check->element, check->site);
+            text_printf(message, " has no proof: tracing cannot tell whether what enters it");
+            text_site(check, check->site);
+            text_printf(message, " cancels out");
+        }
+        text_printf(message, "; the numbers were also right for %u other inputs", check->probes);
+    }
+}
+
+static void add_finding(const struct claim_check *check, struct findings *findings)
+{
+    const struct node *node = check->expectation->node;
     bool is_wrong = check->verdict == VERDICT_WRONG;
     struct finding *finding =
         findings_add(findings, is_wrong ? FINDING_REDUCTION : FINDING_ADVICE, node->file, node->line);
@@ -351,9 +396,25 @@ void claim_judge(struct claim_check *check, bool run_has_faults, struct findings
         location_set(&finding->at, site.program, site.inst->place);
     text_printf(&finding->message, "%s", text_view(&check->message));
     text_printf(&finding->variable, "%s", check->expectation->argument->name);
-    text_printf(&finding->hint, "%s",
-                is_wrong ? likely_fix(check)
-                         : "the numbers were still compared, so give the input varied values");
+    text_printf(
+        &finding->hint, "%s",
+        is_wrong
+            ? likely_fix(check)
+            : "for a proof, combine the inputs with the claimed operation alone, and do not branch on them");
+}
+
+bool claim_conclude(struct claim_check *check, const struct claim_run *run, struct findings *findings,
+                    ws_error *error)
+{
+    bool is_open =
+        check->verdict != VERDICT_PROVED && (check->verdict != VERDICT_WRONG || check->needs_witness);
+
+    if (is_open && !run->has_faults && !claim_probe(check, run, error))
+        return false;
+    weigh_probes(check);
+    if (check->verdict == VERDICT_WRONG || (is_open && !run->has_faults))
+        add_finding(check, findings);
+    return true;
 }
 
 json_t *claim_json(const struct claim_check *check)

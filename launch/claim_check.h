@@ -22,6 +22,18 @@ struct claim_check {
     size_t others;                     /* later outputs that are not simply their inputs either */
     uint32_t depth;                    /* of the deepest output */
     run_list missing, repeated, extra; /* of that output's inputs */
+    /* Tracing saw something that is wrong unless it cancels out, so a counterexample must confirm it. */
+    bool needs_witness;
+    uint32_t probes; /* other inputs that were tried */
+    struct text counterexample;
+};
+
+/* The finished run that claims are judged by. */
+struct claim_run {
+    ws_launch *launch;
+    const ws_options *options;
+    uint64_t instructions;
+    bool has_faults;
 };
 
 /* All of a launch's claims. */
@@ -33,12 +45,19 @@ struct claim_checks {
 /* claim_check.c. Starting points `options` at the tracers, for one launch_run. Free them even if it fails. */
 bool claim_checks_start(struct claim_checks *checks, const ws_launch *launch, ws_options *options,
                         ws_error *error);
-/* After the run, which must have finished. A claim that is wrong or unproved adds a finding. */
-void claim_judge(struct claim_check *check, bool run_has_faults, struct findings *findings);
+struct claim_run claim_run_of(ws_launch *launch, const ws_options *options, const ws_report *report);
+/* What tracing alone says. */
+void claim_judge(struct claim_check *check, const struct claim_run *run);
+/* Then the final verdict, for which it may run the launch again. Any but a proof adds a finding. */
+bool claim_conclude(struct claim_check *check, const struct claim_run *run, struct findings *findings,
+                    ws_error *error);
 /* The inputs that an output should take. */
 struct run claim_inputs(const struct claim *claim, size_t element);
 json_t *claim_json(const struct claim_check *check);
 void claim_checks_free(struct claim_checks *checks);
+
+/* claim_probe.c: runs the launch on other inputs, until one is a counterexample. */
+bool claim_probe(struct claim_check *check, const struct claim_run *run, ws_error *error);
 
 /* claim_accuracy.c, for a sum or product of floats: the largest over all outputs. */
 struct accuracy {

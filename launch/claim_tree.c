@@ -140,10 +140,15 @@ json_t *launch_claim_trees(ws_launch *launch, const ws_options *options, ws_erro
     ran = ran && (!checks.count || launch_run(launch, &traced, report, error));
 
     json_t *trees = ran ? json_array() : NULL;
-    bool has_faults = ran && findings_have_error(&report->findings);
+    struct claim_run run = ran ? claim_run_of(launch, &traced, report) : (struct claim_run){0};
     for (size_t i = 0; ran && report->finished && i < checks.count; i++) {
-        claim_judge(&checks.items[i], has_faults, &report->findings);
+        claim_judge(&checks.items[i], &run);
+        ran = claim_conclude(&checks.items[i], &run, &report->findings, error);
         json_array_append_new(trees, tree_json(&checks.items[i]));
+    }
+    if (!ran) {
+        json_decref(trees);
+        trees = NULL;
     }
     if (ran && !trees)
         error_out_of_memory(error);

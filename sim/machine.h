@@ -37,6 +37,7 @@ struct machine {
     size_t group_bytes, wave_bytes; /* of the observers' state */
     uint64_t global_changes;        /* rises whenever global memory may have changed */
     struct text printed;            /* by the kernel, through printf */
+    bool yields_at_atomics;         /* a wave stops after each, so that others can come between two of them */
     bool out_of_memory;             /* set by whoever runs out, observers too; the run then stops */
 };
 

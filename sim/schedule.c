@@ -10,6 +10,7 @@ enum {
     DEFAULT_GROUP_STEPS = 1 << 28, /* the default step limit, which a workgroup's waves share */
     STEPS_AFTER_DIVERGENCE = 1 << 19,
     DEFAULT_WAVE_STEPS = 1 << 27,
+    INTERLEAVED_GROUPS = 4,
 };
 
 static uint64_t next_random(struct schedule *schedule)
@@ -43,6 +44,14 @@ static uint64_t permuted(const struct permutation *order, uint64_t position)
                                              : (order->start + position * order->step) % order->count;
 }
 
+static bool has_atomics(const struct program *program)
+{
+    foreach_item(inst, &program->code)
+        if (inst->op == OP_atomic)
+            return true;
+    return false;
+}
+
 bool schedule_start(struct schedule *schedule, struct machine *machine, struct schedule_settings settings)
 {
     bool has_default_limit = !settings.step_limit;
@@ -57,6 +66,7 @@ bool schedule_start(struct schedule *schedule, struct machine *machine, struct s
                                   .settings = settings,
                                   .has_default_limit = has_default_limit,
                                   .random = settings.seed};
+    machine->yields_at_atomics = settings.seed >= SEED_LOCKSTEP && has_atomics(machine->program);
     schedule->group_order = choose_order(schedule, machine->group_count);
     schedule->wave_order = choose_order(schedule, machine->waves_per_group);
     schedule->groups = (struct workgroup **)calloc(settings.resident_groups, sizeof(struct workgroup *));
@@ -212,10 +222,32 @@ static const struct wave *busiest_wave(const struct schedule *schedule)
     return busiest;
 }
 
+/* Interleaved rounds are too short to tell from one whether workgroups wait or repeat themselves. */
+static bool round_counts(struct schedule *schedule)
+{
+    if (MIN(schedule->steps - schedule->steps_at_check, schedule->stalled_steps) <
+        (uint64_t)SLICE_STEPS * schedule->resident)
+        return false;
+    schedule->steps_at_check = schedule->steps;
+    return true;
+}
+
+/* Passing waves over varies who is ahead. It stops before a repeated state could be taken for a hang. */
+static bool passes_over(struct schedule *schedule)
+{
+    return schedule->machine->yields_at_atomics && schedule->settings.seed > SEED_LOCKSTEP &&
+           schedule->stalled_steps < SUSPICIOUS_STEPS && next_random(schedule) % 2;
+}
+
 static void end_turn(struct schedule *schedule)
 {
     if (schedule->current + 1 < schedule->resident) {
         begin_turn(schedule, schedule->current + 1);
+        return;
+    }
+    if (schedule->machine->yields_at_atomics && !round_counts(schedule)) {
+        if (schedule->resident >= INTERLEAVED_GROUPS || !admit(schedule))
+            begin_turn(schedule, 0);
         return;
     }
     if (schedule->turn_polled && admit(schedule))
@@ -225,9 +257,10 @@ static void end_turn(struct schedule *schedule)
         schedule->turn_polled = true;
         return;
     }
-    /* Workgroups that wait for each other share one's limit, or thousands of them would take hours. */
-    bool spent = schedule->resident > 1 &&
-                 schedule->stalled_steps / schedule->machine->waves_per_group > schedule->settings.step_limit;
+    /* Workgroups that wait for each other share the limit of a few, or thousands of them would take hours. */
+    bool spent = schedule->resident > INTERLEAVED_GROUPS &&
+                 schedule->stalled_steps / schedule->machine->waves_per_group / INTERLEAVED_GROUPS >
+                     schedule->settings.step_limit;
     if (repeats || spent)
         report_hang(schedule, busiest_wave(schedule), repeats);
     begin_turn(schedule, 0);
@@ -263,13 +296,13 @@ struct wave *schedule_next(struct schedule *schedule)
             schedule->next_wave = 0;
             if (schedule->settings.seed > SEED_REVERSED)
                 schedule->wave_order = choose_order(schedule, machine->waves_per_group);
-            if (schedule->turn_steps >= SLICE_STEPS)
+            if (schedule->turn_steps >= SLICE_STEPS || machine->yields_at_atomics)
                 end_turn(schedule);
             continue;
         }
         struct wave *wave = &schedule->groups[schedule->current]
                                  ->waves[permuted(&schedule->wave_order, schedule->next_wave++)];
-        if (wave->state == WAVE_READY) {
+        if (wave->state == WAVE_READY && !passes_over(schedule)) {
             wave->deadline = wave->steps + SLICE_STEPS;
             wave->polled = false;
             schedule->steps_at_start = wave->steps;

@@ -2,13 +2,17 @@
  *
  * Workgroups run one at a time, each to its end, and within one the waves take turns from barrier to
  * barrier. Only a workgroup that seems to wait for another lets more in, up to what the device holds.
+ *
+ * An interleaved schedule keeps several workgroups resident, and passes on after every atomic. That is
+ * what exposes a lost update, or a test and a set that are not one operation.
  */
 #ifndef SIM_SCHEDULE_H
 #define SIM_SCHEDULE_H
 
 #include "sim/machine.h"
 
-enum { SEED_IN_ORDER, SEED_REVERSED }; /* any other seed shuffles */
+/* Every seed from SEED_SHUFFLED on shuffles. Those beyond SEED_LOCKSTEP interleave at random. */
+enum { SEED_IN_ORDER, SEED_REVERSED, SEED_SHUFFLED, SEED_LOCKSTEP };
 
 struct schedule_settings {
     uint64_t seed;
@@ -38,6 +42,7 @@ struct schedule {
     bool turn_polled;
 
     uint64_t steps, stalled_steps; /* in all, and since a workgroup last ended */
+    uint64_t steps_at_check;       /* when the last round that counted ended */
     /* Brent's search for a state that comes round again. */
     uint64_t remembered_state, rounds_since, rounds_to_remember;
     bool hung;

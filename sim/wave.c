@@ -13,6 +13,11 @@ void wave_run(struct wave *wave)
 {
     const struct inst *inst = wave->machine->code + wave->pc;
 
+    if (UNLIKELY(wave->machine->yields_at_atomics)) {
+        while (wave_step(wave))
+            ;
+        return;
+    }
     do
         inst = UNLIKELY(wave->watchers) ? run_watched(wave, inst) : inst->run(&wave->lanes, inst);
     while (inst);
@@ -22,13 +27,14 @@ void wave_run(struct wave *wave)
 bool wave_step(struct wave *wave)
 {
     const struct inst *inst = wave->machine->code + wave->pc;
+    bool yields = inst->op == OP_atomic && wave->machine->yields_at_atomics;
 
     inst = wave->watchers ? run_watched(wave, inst) : inst->run(&wave->lanes, inst);
     if (inst)
         wave->pc = pc_of(wave, inst);
     else
         workgroup_release_if_ready(wave->group);
-    return inst;
+    return inst && !yields;
 }
 
 const struct inst *wave_next_path(struct wave *wave)

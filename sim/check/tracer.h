@@ -40,6 +40,7 @@ struct tracer {
 
     uint32_t output_site;     /* the last to write the output */
     unsigned float_bytes;     /* of the narrowest float that a term has been in */
+    double sentinel;          /* a finite float that was taken for infinity; 0 for none */
     uint32_t steering_site;   /* the first whose branch, choice or address depended on the inputs */
     bool steers_by_threshold; /* by anything but comparing two terms, so it may stop early with good reason */
     /* Disjoint sets of the inputs that have been compared with each other. The entry past the last input

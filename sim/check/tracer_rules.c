@@ -1,5 +1,6 @@
 /* What each operation makes of terms, under one claim. Whatever is not known to be right or wrong is opaque.
  */
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -49,6 +50,22 @@ static double number_of(const struct step *step, uint64_t bits)
     return step->op == OP_umin || step->op == OP_umax ? (double)bits : (double)sign_extend(bits, step->size);
 }
 
+/* Kernels often write a large number for infinity. The verdict then names the one that is least large. */
+static bool stands_for_infinity(struct tracer *tracer, double number, double sign)
+{
+    bool has_halves = tracer->input.bytes == 2;
+    double magnitude = number * sign;
+
+    if (!(magnitude >= (has_halves ? 6e4 : 1e9)))
+        return false;
+    if (magnitude < (has_halves                 ? 65504
+                     : tracer->input.bytes == 4 ? FLT_MAX
+                                                : DBL_MAX) &&
+        (tracer->sentinel == 0 || magnitude < fabs(tracer->sentinel)))
+        tracer->sentinel = number;
+    return true;
+}
+
 /* Whether no input could lie beyond the number, on the side of its sign. Kernels often stop just short. */
 static bool is_extreme(const struct step *step, double number, double sign)
 {
@@ -56,7 +73,7 @@ static bool is_extreme(const struct step *step, double number, double sign)
     bool is_signed = input->is_signed || (!input->is_unsigned && operand_type(step->op) == 'S');
 
     if (operand_type(step->op) == 'F' && input->is_float)
-        return number * sign >= (input->bytes == 2 ? 65504 : 1e30);
+        return stands_for_infinity(step->tracer, number, sign);
     double reach = ldexp(1, 8 * (int)input->bytes - is_signed) - 1;
     return sign > 0 ? number >= reach : number <= (is_signed ? -reach : 0);
 }
