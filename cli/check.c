@@ -63,6 +63,10 @@ static void add_commands(const struct invocation *invocation, const char *launch
                     integer_at(finding, "line") && integer_at(finding, "spirv_word") ? " --finding %s:%lld"
                                                                                      : " --finding %s",
                     kind, integer_at(finding, "line"));
+    /* One line can race with several others. */
+    long long other_line = integer_at(json_array_get(json_object_get(finding, "related"), 0), "line");
+    if (!strcmp(kind, "data-race") && integer_at(finding, "line") && other_line)
+        text_printf(&text, ":%lld", other_line);
     json_object_set_new(finding, "debug", json_text(text_view(&text)));
     text_free(&text);
 }

@@ -157,7 +157,7 @@ static const struct flag flags[] = {
     FLAG_DEVICE,
     FLAG_WAVE,
     {"schedule", "SEED", "order of waves and workgroups, as for `run`", true},
-    {"finding", "KIND[:LINE]", "start at the instruction where this finding first shows", false},
+    {"finding", "KIND[:LINE[:LINE]]", "start where this finding first shows; a race has two lines", false},
     {"suppress", "KIND[:WHERE]", "do not stop at a finding that is intended, as for `run`", true},
     FLAG_STEP_LIMIT,
     {"dap", NULL, "speak the Debug Adapter Protocol on standard input and output, without a LAUNCH", false},

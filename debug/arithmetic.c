@@ -202,6 +202,17 @@ struct wave_value value_unary(const struct viewpoint *view, int symbol, struct w
     }
 }
 
+struct wave_value value_apply(const struct viewpoint *view, double (*function)(double),
+                              struct wave_value operand)
+{
+    struct wave_value result =
+        value_convert(view, operand, common_type(operand.type, scalar_type_of(TYPE_FLOAT, 32, false)));
+
+    for (unsigned lane = 0; lane < view_width(view); lane++)
+        result.bits[lane] = bits_of_real(result.type, function(real_of(&result, lane)));
+    return result;
+}
+
 struct wave_value value_choose(const struct viewpoint *view, struct wave_value condition,
                                struct wave_value yes, struct wave_value no)
 {

@@ -19,6 +19,9 @@ void value_inherit(struct wave_value *value, const struct wave_value *from, lane
 struct wave_value value_unary(const struct viewpoint *view, int symbol, struct wave_value operand);
 struct wave_value value_binary(const struct viewpoint *view, int symbol, struct wave_value left,
                                struct wave_value right);
+/* Gives a double for a double, and otherwise a float. */
+struct wave_value value_apply(const struct viewpoint *view, double (*function)(double),
+                              struct wave_value operand);
 struct wave_value value_choose(const struct viewpoint *view, struct wave_value condition,
                                struct wave_value yes, struct wave_value no);
 

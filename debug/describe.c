@@ -8,10 +8,15 @@ static void describe_place(struct text *text, const struct location *location)
     text_printf(text, location->line ? "%s:%u" : "%s", location->file, location->line);
 }
 
-void describe_finding(struct text *text, const struct finding *finding, uint32_t index)
+static void describe_heading(struct text *text, const struct finding *finding, uint32_t index)
 {
     text_printf(text, "Finding %u, %s at ", index + 1, finding_kind_name(finding->kind));
     describe_place(text, &finding->at);
+}
+
+void describe_finding(struct text *text, const struct finding *finding, uint32_t index)
+{
+    describe_heading(text, finding, index);
     text_printf(text, ": %s\n", text_view(&finding->message));
     if (finding->related.file) {
         text_printf(text, "  ");
@@ -109,8 +114,13 @@ static void describe_findings(struct session *session)
     for (uint32_t i = 0;
          i < timeline->finding_times.count && timeline->finding_times.items[i] <= timeline->time; i++) {
         session->has_faulted |= finding_is_error(timeline->findings.items[i]);
-        if (i >= session->findings_told || (repeats && timeline->finding_times.items[i] == timeline->time))
+        bool is_here = timeline->finding_times.items[i] == timeline->time;
+        if (i >= session->findings_told && !is_here && session->motion.kind == MOVE_TO_FINDING) {
+            describe_heading(&session->notes, timeline->findings.items[i], i);
+            text_printf(&session->notes, ", was on the way.\n");
+        } else if (i >= session->findings_told || (repeats && is_here)) {
             describe_finding(&session->notes, timeline->findings.items[i], i);
+        }
         session->findings_told = MAX(session->findings_told, i + 1);
     }
 }

@@ -1,45 +1,10 @@
-/* Names, members, elements and calls. arithmetic.c has the operators. */
+/* Members, elements and pointers. names.c, arithmetic.c and functions.c have the rest. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/half.h"
 #include "debug/arithmetic.h"
-
-#define REFUSE(view, ...) guard_fail((view)->arena->guard, WS_BAD_INPUT, __VA_ARGS__)
-
-static _Noreturn void unknown_name(const struct viewpoint *view, const char *name)
-{
-    const struct symbols *symbols = &view->stage->symbols;
-    struct nearest nearest = {.wrong = name};
-
-    foreach_item(symbol, &symbols->all) {
-        if (!strcmp(symbol->name, name))
-            REFUSE(view, "'%s' is not in scope here", name);
-        if (symbols_find(symbols, view->stage->map.program, symbol->name, view->place) == symbol)
-            nearest_offer(&nearest, symbol->name);
-    }
-    for (size_t i = 0; builtin_name(i); i++)
-        nearest_offer(&nearest, builtin_name(i));
-    REFUSE(view, "there is no '%s' here; the nearest is '%s'", name, nearest.name);
-}
-
-static struct wave_value evaluate_name(const struct viewpoint *view, const char *name)
-{
-    const ws_launch *launch = view->timeline->launch;
-    const struct symbol *symbol =
-        symbols_find(&view->stage->symbols, view->stage->map.program, name, view->place);
-    struct wave_value value;
-
-    /* The kernel's copy of a built-in is filled in only once its wave has started. */
-    if ((!symbol || !strncmp(name, "gl_", 3)) && builtin_variable(view, name, &value))
-        return value;
-    if (symbol)
-        return value_of_symbol(view, symbol);
-    for (uint32_t i = 0; i < launch->arguments.count; i++)
-        if (!strcmp(launch->arguments.items[i]->name, name))
-            return value_of_argument(view, i);
-    unknown_name(view, name);
-}
+#include "debug/functions.h"
 
 static uint32_t component_named(char letter, bool is_numbered)
 {
@@ -62,15 +27,10 @@ static struct wave_value swizzle(const struct viewpoint *view, const struct wave
     if (count == 1)
         return value_child(view, vector, component_named(*letters, is_numbered));
 
-    struct wave_value result =
-        value_new(view, sequence_type_of(view->arena, TYPE_VECTOR, vector->type->element, (uint32_t)count));
-    for (size_t i = 0; i < count; i++) {
-        struct wave_value part =
-            value_load(view, value_child(view, vector, component_named(letters[i], is_numbered)));
-        memcpy(result.bits + i * view_width(view), part.bits, view_width(view) * sizeof *part.bits);
-        value_inherit(&result, &part, ~(lane_mask)0);
-    }
-    return result;
+    struct wave_value *parts = ARENA_NEW(view->arena, struct wave_value, count);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = value_child(view, vector, component_named(letters[i], is_numbered));
+    return value_gather(view, parts, (uint32_t)count);
 }
 
 static struct wave_value evaluate_member(const struct viewpoint *view, struct wave_value base,
@@ -94,12 +54,17 @@ static struct wave_value evaluate_member(const struct viewpoint *view, struct wa
     REFUSE(view, "there is no member '%s'; the nearest is '%s'", name, nearest.name);
 }
 
-static struct wave_value evaluate_integer(const struct viewpoint *view, const struct expression *expression)
+static struct wave_value integer_of(const struct viewpoint *view, struct wave_value value)
 {
-    struct wave_value value = value_number(view, expression_evaluate(view, expression));
+    value = value_number(view, value);
     if (value.type->kind != TYPE_INT && value.type->kind != TYPE_BOOL)
         REFUSE(view, "an index or a count must be an integer");
     return value;
+}
+
+static struct wave_value evaluate_integer(const struct viewpoint *view, const struct expression *expression)
+{
+    return integer_of(view, expression_evaluate(view, expression));
 }
 
 static struct wave_value element_of(const struct viewpoint *view, struct wave_value base,
@@ -173,23 +138,10 @@ static struct wave_value evaluate_call(const struct viewpoint *view, const struc
         return call->operand_count ? element_of(view, value, evaluate_integer(view, call->operands[0]))
                                    : value;
     }
-    bool is_abs = !strcmp(name, "abs") || !strcmp(name, "fabs"), is_min = !strcmp(name, "min");
-    bool is_nan_test = !strcmp(name, "isnan");
-    if (!is_abs && !is_min && !is_nan_test && strcmp(name, "max") != 0)
-        REFUSE(view, "'%s' cannot be called; there are abs, min, max, isnan and the work-item functions",
-               name);
-    if (call->operand_count != (is_abs || is_nan_test ? 1 : 2))
-        REFUSE(view, "%s takes %s", name, is_abs || is_nan_test ? "one argument" : "two arguments");
-
-    value = value_number(view, expression_evaluate(view, call->operands[0]));
-    if (is_nan_test)
-        return value_binary(view, OPERATOR_UNEQUAL, value, value);
-    if (is_abs) {
-        struct wave_value is_negative = value_binary(view, '<', value, value_new(view, value.type));
-        return value_choose(view, is_negative, value_unary(view, '-', value), value);
-    }
-    struct wave_value other = expression_evaluate(view, call->operands[1]);
-    return value_choose(view, value_binary(view, is_min ? '<' : '>', other, value), other, value);
+    if (!strcmp(name, "sizeof") && call->operand_count == 1)
+        return value_uniform(view, scalar_type_of(TYPE_INT, 64, false),
+                             expression_evaluate(view, call->operands[0]).type->size);
+    return function_call(view, call);
 }
 
 /* A literal beside a double keeps all its digits. */
@@ -201,6 +153,20 @@ static struct wave_value beside(const struct viewpoint *view, const struct expre
     return widens ? value_uniform(view, other, bits_of_double(strtod(expression->name, NULL))) : value;
 }
 
+static struct wave_value pointer_arithmetic(const struct viewpoint *view, int symbol,
+                                            struct wave_value pointer, struct wave_value other)
+{
+    const struct type *wide = scalar_type_of(TYPE_INT, 64, true);
+
+    if (symbol == '-' && other.type->kind == TYPE_POINTER) {
+        struct wave_value bytes = value_convert(view, value_binary(view, '-', pointer, other), wide);
+        return value_binary(view, '/', bytes,
+                            value_uniform(view, wide, value_target(view, pointer, false).type->size));
+    }
+    struct wave_value steps = value_convert(view, integer_of(view, other), wide);
+    return address_of_value(view, element_of(view, pointer, value_unary(view, symbol, steps)));
+}
+
 static struct wave_value evaluate_binary(const struct viewpoint *view, const struct expression *binary)
 {
     const struct type *boolean = scalar_type_of(TYPE_BOOL, 32, false);
@@ -209,18 +175,23 @@ static struct wave_value evaluate_binary(const struct viewpoint *view, const str
 
     if (symbol == '@')
         return run_of(view, left, evaluate_integer(view, binary->operands[1]));
-    if ((symbol == '+' || symbol == '-') && left.type->kind == TYPE_POINTER) {
-        struct wave_value steps = value_convert(view, evaluate_integer(view, binary->operands[1]),
-                                                scalar_type_of(TYPE_INT, 64, true));
-        return address_of_value(view, element_of(view, left, value_unary(view, symbol, steps)));
-    }
     struct wave_value right = expression_evaluate(view, binary->operands[1]);
+    if ((symbol == '+' || symbol == '-') && left.type->kind == TYPE_POINTER)
+        return pointer_arithmetic(view, symbol, left, right);
     if (symbol == OPERATOR_AND)
         return value_choose(view, left, value_convert(view, right, boolean), value_uniform(view, boolean, 0));
     if (symbol == OPERATOR_OR)
         return value_choose(view, left, value_uniform(view, boolean, 1), value_convert(view, right, boolean));
-    return value_binary(view, symbol, beside(view, binary->operands[0], left, right.type),
-                        beside(view, binary->operands[1], right, left.type));
+    return value_for_components(view, value_binary, symbol,
+                                beside(view, binary->operands[0], left, right.type),
+                                beside(view, binary->operands[1], right, left.type));
+}
+
+static struct wave_value unary_of_component(const struct viewpoint *view, int symbol,
+                                            struct wave_value operand, struct wave_value same)
+{
+    (void)same;
+    return value_unary(view, symbol, operand);
 }
 
 static struct wave_value evaluate_unary(const struct viewpoint *view, int symbol, struct wave_value operand)
@@ -229,7 +200,7 @@ static struct wave_value evaluate_unary(const struct viewpoint *view, int symbol
         return address_of_value(view, operand);
     if (symbol == '*')
         return element_of(view, operand, value_new(view, scalar_type_of(TYPE_INT, 32, true)));
-    return value_unary(view, symbol, operand);
+    return value_for_components(view, unary_of_component, symbol, operand, operand);
 }
 
 struct wave_value expression_evaluate(const struct viewpoint *view, const struct expression *expression)
@@ -238,7 +209,7 @@ struct wave_value expression_evaluate(const struct viewpoint *view, const struct
 
     switch (expression->kind) {
     case EXPRESSION_NUMBER: return value_uniform(view, expression->type, expression->bits);
-    case EXPRESSION_NAME: return evaluate_name(view, expression->name);
+    case EXPRESSION_NAME: return value_of_name(view, expression);
     case EXPRESSION_CALL: return evaluate_call(view, expression);
     case EXPRESSION_BINARY: return evaluate_binary(view, expression);
     default: break;

@@ -5,6 +5,8 @@
 
 #include "debug/timeline.h"
 
+#define REFUSE(view, ...) guard_fail((view)->arena->guard, WS_BAD_INPUT, __VA_ARGS__)
+
 /* The operators that are not one character. */
 enum {
     OPERATOR_SHIFT_LEFT = 256,
@@ -36,6 +38,8 @@ struct expression {
     const struct type *type; /* of a number or cast */
     uint64_t bits;
     unsigned operand_count, height;
+    bool is_enclosed;  /* in parentheses */
+    bool stands_alone; /* is no operator's operand */
     const struct expression *operands[3];
 };
 
@@ -48,6 +52,7 @@ struct viewpoint {
     lane_mask active;
     unsigned lane; /* the one in focus */
     struct arena *arena;
+    unsigned *expansions; /* so far, while a macro or constant is being evaluated */
 };
 
 /* One value for each lane. */
@@ -69,6 +74,9 @@ const struct expression *expression_parse(const char *text, struct arena *arena)
 struct wave_value expression_evaluate(const struct viewpoint *view, const struct expression *expression);
 /* The lanes in which it holds. */
 lane_mask expression_test(const struct viewpoint *view, const struct expression *expression);
+
+/* names.c */
+struct wave_value value_of_name(const struct viewpoint *view, const struct expression *named);
 
 /* wave_value.c */
 const struct type *scalar_type_of(enum type_kind kind, unsigned bits, bool is_signed);

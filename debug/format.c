@@ -5,6 +5,7 @@
 
 enum {
     LINE_COLUMNS = 100,
+    LABEL_COLUMNS = 16,
     SUMMARY_COLUMNS = 160,
     MOST_SCALARS = 64, /* of one lane's value */
     SUMMARY_SCALARS = 16,
@@ -43,14 +44,22 @@ void format_element(struct text *text, const struct viewpoint *view, uint64_t po
     }
 }
 
-static void format_pointer(struct text *text, const struct viewpoint *view, uint64_t pointer)
+/* A pointer to a struct or a vector is not shown as one to its first scalar. */
+static void format_pointer(struct text *text, const struct viewpoint *view, const struct type *target,
+                           uint64_t pointer)
 {
     if (!view_allocation(view, pointer).id) {
         text_printf(text, pointer ? "%#" PRIx64 : "null", pointer);
         return;
     }
-    text_printf(text, "&");
-    format_element(text, view, pointer);
+    struct text whole = {0}, part = {0};
+    format_element(&whole, view, pointer);
+    text_element(&part, target, 0);
+    bool ends_in_part = part.length < whole.length &&
+                        !strcmp(text_view(&whole) + whole.length - part.length, text_view(&part));
+    text_printf(text, "&%.*s", (int)(whole.length - (ends_in_part ? part.length : 0)), text_view(&whole));
+    text_free(&whole);
+    text_free(&part);
 }
 
 void format_scalar(struct text *text, const struct viewpoint *view, const struct type *type, uint64_t bits,
@@ -66,7 +75,7 @@ void format_scalar(struct text *text, const struct viewpoint *view, const struct
     } else if (type->kind == TYPE_BOOL) {
         text_printf(text, bits ? "true" : "false");
     } else if (type->kind != TYPE_INT && type->kind != TYPE_FLOAT) {
-        format_pointer(text, view, bits);
+        format_pointer(text, view, type->element, bits);
     } else {
         if (type->kind == TYPE_FLOAT || (radix == RADIX_FLOAT && number.bytes > 1))
             number.kind = NUMBER_FLOAT;
@@ -295,9 +304,20 @@ void format_summary(struct text *text, const struct viewpoint *view, const struc
 static unsigned columns_for(size_t widest)
 {
     unsigned columns = 8;
-    while (columns > 1 && columns * (widest + 2) > LINE_COLUMNS)
+    while (columns > 1 && LABEL_COLUMNS + columns * (widest + 2) > LINE_COLUMNS)
         columns /= 2;
     return columns;
+}
+
+/* Where each lane takes a row, its neighbours that read the same share that row. */
+static lane_mask run_from(const struct cells *cells, unsigned first)
+{
+    lane_mask run = lane_bit(first);
+
+    for (unsigned set = 0; set < cells->set_count; set++)
+        for (unsigned lane = first; lane < MAX_LANES && has_lane(cells->sets[set], lane); lane++)
+            run |= lane_bit(lane);
+    return run;
 }
 
 static void write_lane_table(struct text *text, const struct viewpoint *view, const struct cells *cells)
@@ -318,9 +338,11 @@ static void write_lane_table(struct text *text, const struct viewpoint *view, co
             continue;
         }
         size_t start = text->length;
+        lane_mask named = columns == 1 ? run_from(cells, first) : row;
+        first += lane_count(named) - lane_count(row);
         text_printf(text, "\n  ");
-        text_lanes(text, row);
-        text_printf(text, "%*s", (int)MAX(0, 16 - (int)(text->length - start)), "");
+        text_lanes(text, named);
+        text_printf(text, "%*s", (int)MAX(0, LABEL_COLUMNS - (int)(text->length - start)), "");
         foreach_lane(lane, row)
             text_printf(text, "  %*s", columns > 1 ? (int)widest : 0,
                         cells->of[lane] ? cells->of[lane] : "-");
@@ -394,7 +416,7 @@ static struct wave_value look_through(struct text *text, const struct viewpoint 
     struct allocation allocation = view_allocation(view, pointer);
     if (!is_shared_by_lanes(view, &target, lanes) || !allocation.size || allocation.space == SPACE_PRIVATE)
         return value;
-    format_pointer(text, view, pointer);
+    format_pointer(text, view, value.type->element, pointer);
     text_printf(text, " -> ");
     target.per_lane = false;
     return target;

@@ -101,8 +101,15 @@ bool goal_is_reached(const struct session *session, const struct motion *motion)
     }
 }
 
+static bool has_lines(const struct motion *motion, uint32_t line, uint32_t other)
+{
+    return (!motion->target || motion->target == line) &&
+           (!motion->other_line || motion->other_line == other);
+}
+
 bool goal_is_finding(const struct motion *motion, const struct finding *finding)
 {
-    return finding->kind == motion->finding &&
-           (!motion->target || finding->at.line == motion->target || finding->related.line == motion->target);
+    /* Which access of a race comes second is the schedule's choice. */
+    return finding->kind == motion->finding && (has_lines(motion, finding->at.line, finding->related.line) ||
+                                                has_lines(motion, finding->related.line, finding->at.line));
 }

@@ -248,6 +248,7 @@ static void begin_repeat(struct session *session)
     motion->from_steps =
         wave->state == WAVE_READY ? timeline_footprint(&session->timeline, wave)->own_steps : UINT64_MAX;
     motion->depth = depth - MIN(depth, session->focus.frame);
+    motion->call = session_frame_place(session, wave, session->focus.frame + 1);
     pass_findings_before(session, session->timeline.time + 1);
 }
 

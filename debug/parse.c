@@ -52,7 +52,8 @@ static const struct type_name {
     {"short", TYPE_INT, 16, true},     {"ushort", TYPE_INT, 16, false},   {"int", TYPE_INT, 32, true},
     {"uint", TYPE_INT, 32, false},     {"unsigned", TYPE_INT, 32, false}, {"long", TYPE_INT, 64, true},
     {"ulong", TYPE_INT, 64, false},    {"size_t", TYPE_INT, 64, false},   {"float", TYPE_FLOAT, 32, false},
-    {"double", TYPE_FLOAT, 64, false},
+    {"double", TYPE_FLOAT, 64, false}, {"int32_t", TYPE_INT, 32, true},   {"uint32_t", TYPE_INT, 32, false},
+    {"int64_t", TYPE_INT, 64, true},   {"uint64_t", TYPE_INT, 64, false},
 };
 
 static const char *peek(struct parser *parser)
@@ -186,9 +187,10 @@ static const struct expression *parse_parenthesis(struct parser *parser)
         return make(parser,
                     (struct expression){EXPRESSION_CAST, .type = type, .operands = {parse_unary(parser)}});
     parser->at = start;
-    const struct expression *inner = parse_choice(parser);
+    struct expression inner = *parse_choice(parser);
     require(parser, ")");
-    return inner;
+    inner.is_enclosed = true;
+    return make(parser, inner);
 }
 
 static const struct expression *parse_primary(struct parser *parser)
@@ -267,8 +269,11 @@ static const struct expression *parse_choice(struct parser *parser)
 {
     struct expression choice = {EXPRESSION_CHOICE, .operands = {parse_binary(parser, 1)}};
 
-    if (!accept(parser, "?"))
-        return choice.operands[0];
+    if (!accept(parser, "?")) {
+        struct expression whole = *choice.operands[0];
+        whole.stands_alone = true;
+        return make(parser, whole);
+    }
     if (++parser->depth > MAX_HEIGHT)
         too_deep(parser);
     choice.operands[1] = parse_choice(parser);

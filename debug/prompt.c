@@ -96,6 +96,8 @@ static const struct verb *find_verb(struct prompt *prompt, const char *name, uns
     }
     if (count > 1)
         REFUSE_AT(prompt, "'%s' could be any of %s", name, candidates);
+    if (!found && nearest.distance > strlen(name) / 2)
+        REFUSE_AT(prompt, "there is no %s '%s'; `help` lists them all", flags ? "view" : "command", name);
     if (!found)
         REFUSE_AT(prompt, "there is no %s '%s'; the nearest is '%s', and `help` lists them all",
                   flags ? "view" : "command", name, nearest.name);
@@ -194,6 +196,9 @@ static void offer_names(struct prompt *prompt, const char *start, bool functions
         if (symbol->is_listed &&
             (symbol->is_global || symbol->frame == map->program->places.items[view.place].caller))
             offer(prompt, symbol->name, start);
+    foreach_item(constant, &view.stage->symbols.in_source)
+        if (constant->value && source_name_covers(constant, map->program->places.items[view.place].inst))
+            offer(prompt, constant->name, start);
     foreach_item(argument, &prompt->session->launch->arguments)
         offer(prompt, (*argument)->name, start);
     for (size_t i = 0; *start && builtin_name(i); i++)
@@ -273,6 +278,7 @@ void prompt_report(struct prompt *prompt)
     prompt->owes_location = false;
     if (session->timeline.wave) {
         show_location(prompt);
+        show_returned_value(prompt);
         show_displays(prompt);
     }
 }

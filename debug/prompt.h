@@ -58,6 +58,7 @@ extern const struct verb motion_verbs[], focus_verbs[], breakpoint_verbs[], prin
 /* prompt_source.c */
 void show_location(struct prompt *prompt);
 /* prompt_print.c */
+void show_returned_value(struct prompt *prompt);
 void show_displays(struct prompt *prompt);
 
 #define SAY(prompt, ...) text_printf(&(prompt)->out, __VA_ARGS__)

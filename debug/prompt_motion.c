@@ -60,15 +60,24 @@ static enum finding_kind kind_named(struct prompt *prompt, const char *name)
     REFUSE_AT(prompt, "'%s' is no kind of finding; the nearest is '%s'", name, nearest.name);
 }
 
+static const char *take_field(struct prompt *prompt, const char **text)
+{
+    size_t length = strcspn(*text, ":");
+    const char *field = arena_string(&prompt->session->scratch, *text, length);
+
+    *text += length + ((*text)[length] == ':');
+    return field;
+}
+
 static struct motion motion_to_kind(struct prompt *prompt, const char *text)
 {
     const struct timeline *timeline = &prompt->session->timeline;
-    const char *colon = text + strcspn(text, ":");
-    struct motion motion = {
-        MOVE_TO_FINDING,
-        .finding = kind_named(prompt, arena_string(&prompt->session->scratch, text, (size_t)(colon - text))),
-        .target = *colon ? prompt_number(prompt, colon + 1, "the line", 0, UINT32_MAX) : 0};
+    struct motion motion = {MOVE_TO_FINDING, .finding = kind_named(prompt, take_field(prompt, &text))};
 
+    if (*text)
+        motion.target = prompt_number(prompt, take_field(prompt, &text), "the line", 0, UINT32_MAX);
+    if (*text)
+        motion.other_line = (uint32_t)prompt_number(prompt, text, "the other line", 0, UINT32_MAX);
     if (motion.finding == FINDING_WAVE_DEPENDENT || motion.finding == FINDING_SCHEDULE_DEPENDENT ||
         motion.finding == FINDING_REDUCTION)
         REFUSE_AT(prompt, "a %s finding comes from `wavestep check`, and has no moment within one run",
@@ -134,7 +143,7 @@ const struct verb motion_verbs[] = {
               "back to the last of those"),
     {"advance", " until u ", run_advance, 0, 0, "LOCATION", "until this wave comes there"},
     {"who", "", run_who, 0, 0, "EXPR", "back to the store that wrote this value"},
-    {"finding", "", run_finding, 0, 0, "N|KIND[:LINE]", "to the instruction at fault"},
+    {"finding", "", run_finding, 0, 0, "N|KIND[:LINE[:LINE]]", "to the instruction at fault"},
     {"goto", "", run_goto, 0, 0, "TIME", "to a time, in wave instructions; `time` gives the present"},
     {"restart", " start ", run_restart, false, VERB_BARE, "", "begin again, forgetting what ran alone"},
     {"run", " r ", run_restart, true, VERB_BARE, "", "restart and continue"},
@@ -264,7 +273,7 @@ const struct verb focus_verbs[] = {
     {"lane", "", run_lane, 0, 0, "[LANE]", "the lane for print/l, watch and who"},
     {"dispatch", "", run_dispatch_verb, 0, 0, "INDEX", "to the start of one of the launch's dispatches"},
     {"solo", "", run_solo, 0, 0, "[on|off|WAVE]", "run only the wave in focus, to make a race happen"},
-    {"frame", " f ", run_frame, 0, VERB_IS_INFO, "[FRAME]", "a frame of the backtrace"},
+    {"frame", " f line source ", run_frame, 0, VERB_IS_INFO, "[FRAME]", "a frame of the backtrace"},
     {"up", "", run_frame, 1, VERB_REPEATS, "[N]", "the caller's frame"},
     {"down", "", run_frame, -1, VERB_REPEATS, "[N]", "the callee's frame"},
     {0},

@@ -61,6 +61,20 @@ static void show_display(struct prompt *prompt, const struct display *display)
     *guard = outer;
 }
 
+void show_returned_value(struct prompt *prompt)
+{
+    struct session *session = prompt->session;
+    const struct motion *motion = &session->motion;
+    struct viewpoint view = session_view(session);
+
+    if (motion->kind != MOVE_FINISH || motion->backward || session->stop.reason != STOP_ARRIVED)
+        return;
+    const struct program *program = view.stage->map.program;
+    const struct symbol *returned = symbols_find(&view.stage->symbols, program, RETURNED_NAME, view.place);
+    if (returned && returned->first == program->places.items[motion->call].inst)
+        show_value(prompt, RETURNED_NAME, (struct format){0});
+}
+
 void show_displays(struct prompt *prompt)
 {
     foreach_item(display, &prompt->displays)

@@ -105,7 +105,8 @@ struct viewpoint session_view_of(struct session *session, const struct wave *wav
                               session_frame_place(session, wave, frame),
                               wave_shown_lanes(wave),
                               has_lane(wave->present, session->focus.lane) ? session->focus.lane : 0,
-                              &session->scratch};
+                              &session->scratch,
+                              NULL};
 }
 
 struct viewpoint session_view(struct session *session)

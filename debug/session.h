@@ -95,12 +95,14 @@ struct motion {
     uint64_t count;  /* of repeats; 0 stands for 1 */
     uint64_t target; /* a time, workgroup or dispatch, or a finding's line (0 for any) */
     enum finding_kind finding;
+    uint32_t other_line;      /* of a finding that has two places; 0 for any */
     struct breakpoint marker; /* a location, or what a writer is sought for */
 
     /* Set as each repeat begins. */
     struct focus from;
     uint64_t from_time, from_steps;
     unsigned depth;
+    uint32_t call;            /* the place of the call that the frame in focus is in */
     uint64_t searched_from;   /* going backward: nothing from this time on is a place to stop */
     uint32_t findings_passed; /* going forward */
 };

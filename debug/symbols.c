@@ -87,7 +87,8 @@ static void add_with_names(struct builder *builder, struct symbol symbol, const 
 {
     add(builder, symbol);
     if (builder->map->is_listing) {
-        symbol.is_listed = !*symbol.name;
+        symbol.is_listed = !*symbol.name && definition->opcode != SpvOpConstant &&
+                           definition->opcode != SpvOpConstantComposite;
         symbol.name = listed_name(builder, definition);
         add(builder, symbol);
     }
@@ -154,6 +155,20 @@ static uint32_t frame_of(const struct program *program, const struct result *res
     return is_parameter && place->inst->opcode == SpvOpFunctionCall ? result->place : place->caller;
 }
 
+/* The innermost declaration of that name whose block holds all the variable's uses. */
+static const struct source_name *declaration_in_source(const struct symbols *symbols,
+                                                       const struct symbol *symbol)
+{
+    const struct source_name *found = NULL;
+
+    foreach_item(each, &symbols->in_source)
+        if (symbol->last && each->last_line != TO_END_OF_FILE && !each->is_macro &&
+            !strcmp(each->name, symbol->name) && source_name_covers(each, symbol->first) &&
+            source_name_covers(each, symbol->last))
+            found = each;
+    return found;
+}
+
 static void add_local(struct builder *builder, const struct result *result,
                       const struct spirv_inst *definition)
 {
@@ -183,11 +198,20 @@ static void add_local(struct builder *builder, const struct result *result,
         symbol.first = declared->first ? declared->first : symbol.first;
         symbol.last = declared->last;
         symbol.is_exact = true;
+        if (symbol.pointer && is_variable)
+            builder->symbols->object_types[pointer_allocation(symbol.pointer)] = symbol.type;
     } else if (declared || (!is_variable && !is_parameter)) {
         symbol.name = "";
+    } else if (is_variable) {
+        symbol.in_source = declaration_in_source(builder->symbols, &symbol);
     }
     symbol.is_listed = is_parameter || symbol.is_exact || strcmp(symbol.name, "param") != 0;
     add_with_names(builder, symbol, definition);
+    if (definition->opcode == SpvOpFunctionCall) {
+        symbol.name = RETURNED_NAME;
+        symbol.is_listed = false;
+        add(builder, symbol);
+    }
 }
 
 static void add_result(struct builder *builder, const struct result *result)
@@ -251,6 +275,8 @@ void symbols_build(struct symbols *symbols, struct source_map *map, struct arena
     };
     for (uint32_t i = 0; i < program->objects.count; i++)
         symbols->object_types[i] = program->objects.items[i].type;
+    for (uint32_t i = 0; !map->is_listing && i < program->module->files.count; i++)
+        source_names_read(&symbols->in_source, program->module->files.items[i], arena);
     find_uses(&builder);
     foreach_item(result, &program->results)
         add_result(&builder, result);
@@ -259,9 +285,10 @@ void symbols_build(struct symbols *symbols, struct source_map *map, struct arena
             add_parameter_of_kernel(&builder, parameter);
 }
 
-/* Where scopes are not declared, a variable is taken to be in scope from its first use, and to give way after
- * its last to any other of its name that is still to be used. */
-enum rank { OUT_OF_SCOPE, NOT_YET_DECLARED, GLOBAL, PAST_LAST_USE, IN_SCOPE };
+/* Where neither the module nor its text gives scopes, a variable is taken to be in scope from its first use,
+ * and to give way after its last to any other of its name that is still to be used. A variable whose block
+ * has ended can be printed as long as nothing else has its name. */
+enum rank { OUT_OF_SCOPE, NOT_YET_DECLARED, BLOCK_ENDED, GLOBAL, PAST_LAST_USE, IN_SCOPE };
 
 static enum rank rank_at(const struct symbol *symbol, const struct place *place)
 {
@@ -269,11 +296,23 @@ static enum rank rank_at(const struct symbol *symbol, const struct place *place)
         return GLOBAL;
     if (symbol->frame != place->caller || !place->inst)
         return OUT_OF_SCOPE;
+    if (symbol->in_source && place->inst->file == symbol->in_source->file &&
+        place->inst->line != symbol->in_source->first_line)
+        return place->inst->line < symbol->in_source->first_line  ? NOT_YET_DECLARED
+               : place->inst->line > symbol->in_source->last_line ? BLOCK_ENDED
+                                                                  : IN_SCOPE;
     if (place->inst < symbol->first)
         return NOT_YET_DECLARED;
     if (symbol->last && place->inst > symbol->last)
         return symbol->is_exact ? OUT_OF_SCOPE : PAST_LAST_USE;
     return IN_SCOPE;
+}
+
+static bool is_declared_later(const struct symbol *symbol, const struct symbol *other)
+{
+    if (symbol->in_source && other->in_source && symbol->in_source != other->in_source)
+        return symbol->in_source > other->in_source;
+    return symbol->first > other->first;
 }
 
 const struct symbol *symbols_find(const struct symbols *symbols, const struct program *program,
@@ -286,7 +325,8 @@ const struct symbol *symbols_find(const struct symbols *symbols, const struct pr
         if (*symbol->name != *name || strcmp(symbol->name, name) != 0)
             continue;
         enum rank rank = rank_at(symbol, &program->places.items[place]);
-        if (rank > best_rank || (best && rank == best_rank && rank > GLOBAL && symbol->first > best->first)) {
+        if (rank > best_rank || (best && rank == best_rank && rank != GLOBAL && rank >= BLOCK_ENDED &&
+                                 is_declared_later(symbol, best))) {
             best = symbol;
             best_rank = rank;
         }

@@ -3,6 +3,9 @@
 #define DEBUG_SYMBOLS_H
 
 #include "debug/source_map.h"
+#include "debug/source_names.h"
+
+#define RETURNED_NAME "$return" /* of each call's result, in the caller's frame */
 
 /* No kernel can name this allocation. It is the block of push constants or by-value parameters. */
 enum { ARGUMENTS_ALLOCATION = ALLOCATION_LIMIT - 1 };
@@ -21,6 +24,7 @@ struct symbol {
     bool is_exact;  /* the scope is the declared one, and not a guess from where it is used */
     uint32_t frame;
     const struct spirv_inst *first, *last;
+    const struct source_name *in_source; /* its declaration, where only the text gives its scope */
 };
 
 /* Registers are reused, so a value with a name is copied out when a wave comes to `pc`, just after it. */
@@ -37,6 +41,7 @@ struct captured {
 
 struct symbols {
     VEC(struct symbol) all;
+    source_names in_source;
     const struct type **object_types;  /* by object, as the source declares them */
     const struct capture **captures;   /* a list for each pc */
     const struct capture **capture_of; /* by the number of an IR value */

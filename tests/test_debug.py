@@ -225,6 +225,24 @@ def test_the_command_that_check_prints_goes_to_its_finding(wavestep):
     assert "data-race" in session and where(session)[2] == 15
 
 
+def test_two_races_of_one_line_have_a_command_each(wavestep):
+    source = """#version 450
+    layout(local_size_x = 1) in;
+    layout(binding = 0) buffer B { uint v[]; };
+    void main() {
+        uint group = gl_WorkGroupID.x;
+        if (group == 0) v[0] = 1;
+        if (group == 1) v[1] = 2;
+        if (group >= 2) v[group] = v[group - 2];
+    }
+    """
+    launch = wavestep.launch("k.comp", source, groups=4, args={"v": {"count": 4}})
+    printed = wavestep("check", launch, "--waves", 32, status=1).stdout
+    commands = re.findall(r"wavestep (debug .*--finding data-race\S*)", printed)
+    stops = [where(wavestep(*command.split(), input="", status=1).stdout) for command in commands]
+    assert stops == [(2, 0, 8), (3, 0, 8)]
+
+
 @pytest.mark.parametrize(
     "statement, kind",
     [
@@ -321,6 +339,12 @@ def test_print_shows_all_lanes(folder):
     assert lanes(outside) == ["1", "61", "121", "181", *"!!!!"]
 
 
+def test_neighbours_with_the_same_long_value_share_a_row(folder):
+    _, printed = answers(folder / "calls.yaml", "advance 21", "p/x tile[id / 8 * 8]@12")
+    rows = re.findall(r"lanes (\S+) +{(\w+)", printed)
+    assert rows == [(f"{lane}-{lane + 7}", hex(3 * lane + 1)) for lane in range(0, 32, 8)]
+
+
 EXPRESSIONS = {
     "1 + 2 * 3 - 4 / 2": "5",
     "-7 / 2": "-3",
@@ -346,6 +370,12 @@ EXPRESSIONS = {
     "&numbers[2]": "&numbers[2]",
     "numbers[128]": "out of bounds",
     "gl_NumWorkGroups.yx": "{1, 2}",
+    "gl_NumWorkGroups * 3 - gl_NumWorkGroups.zzx": "{5, 2, 1}",
+    "length(gl_NumWorkGroups.xy + 2) + dot(gl_WorkGroupSize, gl_NumWorkGroups)": "135",
+    "max(gl_WorkGroupSize, 3)": "{64, 3, 3}",
+    "floor(-sqrt(2)) + ceil(0.1)": "-1",
+    "&tile[3] - &tile[10]": "-7",
+    "sizeof(tile)": "256",
     "get_global_size(0) + gl_SubgroupSize + gl_NumSubgroups": "162",
 }
 
@@ -369,6 +399,61 @@ def test_frames_and_displays(folder):
     assert lanes(inner) == numbers(range(0, 64, 2))
     assert hidden == "error: 'i' is not in scope here" and value(outer) == "1"
     assert shown.startswith("i = 1") and "i =" not in dropped
+
+
+def test_finish_shows_what_the_call_returned(folder):
+    first, second = answers(folder / "calls.yaml", "b scaled;c;fin", "c;fin")
+    assert "$return =" in first and lanes(first) == numbers(range(32))
+    assert lanes(second) == numbers(range(1, 64, 2))
+
+
+SCOPES = """\
+#version 450
+#ifndef TILE
+#define TILE 4
+#endif
+#define AREA TILE * TILE // no parentheses
+#define SAME AREA
+#define LOOP (LOOP + 1)
+#if TILE > 2
+#define MODE 1
+#else
+#define MODE 2
+#endif
+layout(local_size_x = 2) in;
+layout(binding = 0) buffer Output { uint results[]; };
+layout(push_constant) uniform Push { uint bias; } push;
+const float HALF = 1, QUARTER = HALF / 4; /* const float HALF = 3; */
+uint x = 1;
+void main() {
+    uint y = push.bias;
+    for (uint x = 20; x < 21; x++)
+        if (x == 0) results[0] = y;
+        else {
+            const int QUARTER = 25;
+            uint y = x + 10;
+            results[gl_LocalInvocationID.x] = y;
+            results[gl_LocalInvocationID.x] += QUARTER;
+        }
+    results[gl_LocalInvocationID.x] += x;
+}
+"""
+
+
+def test_the_source_gives_scopes_macros_and_constants(wavestep):
+    arguments = {"results": {"count": 2}, "bias": 7}
+    launch = wavestep.launch("k.comp", SCOPES, groups=1, defines={"TILE": 3}, args=arguments)
+    inner = {"x": "20", "y": "30", "QUARTER": "25"}
+    outer = {"x": "1", "y": "7", "QUARTER": "0.25", "SAME": "9", "18 / (AREA)": "2", "bias + TILE": "10"}
+    refused = {"18 / SAME": "parentheses", "MODE": "on line 9 and on line 11", "LOOP": "too many"}
+    for line, expected in (26, inner), (28, outer):
+        _, *printed, listed = answers(
+            launch, f"advance {line}", *[f"p {each}" for each in expected], "locals"
+        )
+        assert dict(zip(expected, map(value, printed))) == expected
+    assert listed == "y = 7"
+    for error, reason in zip(answers(launch, *[f"p {each}" for each in refused]), refused.values()):
+        assert error.startswith("error: ") and reason in error
 
 
 def test_views_of_a_divergent_wave(folder):
@@ -412,7 +497,7 @@ def test_banks_look_ahead_and_leave_no_trace(tmp_path):
 def test_opencl_has_scopes_signedness_and_members(wavestep):
     source = """
     typedef struct Node { int weight; union { float real; uint bits; } as; global struct Node *next; } Node;
-    int negated(int x) { return -x; }
+    int negated(int x) { return -x; }  enum { A = 2 + 3, B };
     kernel void k(global int *out, local short *scratch, int n, global Node *nodes)
     {
         uint id = get_local_id(0);
@@ -429,7 +514,7 @@ def test_opencl_has_scopes_signedness_and_members(wavestep):
     launch = wavestep.launch("k.cl", source, global_=4, local=4, args=arguments)
     start, _, inner, member, vector, call, outer, lds, printed, replayed = answers(
         launch,
-        "frame;p n",
+        "frame;p n + B",
         "b 10;c",
         "p i",
         "p node",
@@ -440,9 +525,9 @@ def test_opencl_has_scopes_signedness_and_members(wavestep):
         "c",
         "rc;c",
     )
-    assert where(start)[2] == 5 and value(start) == "-5"
+    assert where(start)[2] == 5 and value(start) == "1"
     assert (value(inner), value(outer), value(vector)) == ("1", "7", "{4, 1}")
-    assert member == "node = {weight = -5, as = {real = 1, bits = 1065353216}, next = &nodes[0].weight}"
+    assert member == "node = {weight = -5, as = {real = 1, bits = 1065353216}, next = &nodes[0]}"
     assert re.findall(r"#\d +(\w+)", call) == ["negated", "k"] and value(call) == "-5"
     assert lds == "scratch = &scratch[0] -> {-1, -2, -3, -4}"
     assert printed.startswith("6,5,4,3,") and "6,5" not in replayed
@@ -463,12 +548,13 @@ def test_hlsl_has_its_parameters_and_buffers(wavestep):
     launch = wavestep.launch(
         "k.hlsl", source, groups=2, args={"pairs": {"type": "i32", "count": 16}, "bias": -9}
     )
-    trace, thread, halves, pair = answers(
-        launch, "group 1;bt", "p thread.x", "s;p halves.y + bias", "s;p pairs[6]"
+    trace, thread, halves, pair, writer = answers(
+        launch, "group 1;bt", "p thread.x", "s;p halves.y + bias", "s;p pairs[6]", "who pairs[6]"
     )
     assert trace.endswith("k.hlsl:7") and trace.count("#") == 1
     assert lanes(thread) == numbers(range(4, 8)) and lanes(halves) == numbers(range(-5, -1))
     assert pair.endswith("pairs[6] = {low = 0, high = -3}")
+    assert writer.startswith("pairs[6].high is about to be written")
 
 
 def test_a_bare_module_is_stepped_on_its_disassembly(folder):

@@ -85,7 +85,9 @@ void text_element(struct text *text, const struct type *type, int64_t offset)
     while (type) {
         if (type->kind == TYPE_STRUCT && type->count) {
             const struct member *member = member_at(type, offset);
-            text_printf(text, *member->name ? ".%s" : ".%s_%td", member->name, member - type->members);
+            /* glslang wraps the elements of an HLSL buffer in a member "@data", which the source lacks. */
+            if (*member->name != '@')
+                text_printf(text, *member->name ? ".%s" : ".%s_%td", member->name, member - type->members);
             offset -= (int64_t)member->offset;
             type = member->type;
         } else if (has_elements(type) && type->stride) {

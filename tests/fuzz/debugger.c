@@ -1,6 +1,8 @@
-/* Lines for the debugger's prompt, or with a '{' first, messages for its debug adapter, one a line. */
+/* Lines for the debugger's prompt, or with a '{' first, messages for its debug adapter, one a line. With a
+ * '#' first, source text to find the declarations in. debugger.txt has the seeds. */
 #include <string.h>
 
+#include "debug/source_names.h"
 #include "tests/fuzz/fuzz.h"
 #include "wavestep.h"
 
@@ -29,10 +31,23 @@ static void send_message(ws_debugger *debugger, const char *line, size_t size)
     send_bytes(debugger, line, size);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) // NOLINT
+static void read_names(const char *text, size_t size)
+{
+    struct guard guard = {.error = &(ws_error){0}};
+    struct arena arena = {.guard = &guard};
+    char *copy = strndup(text, size);
+
+    if (!copy || setjmp(guard.jump))
+        abort();
+    source_names_read(&(source_names){0}, &(struct source_file){"", copy}, &arena);
+    arena_free(&arena);
+    free(copy);
+}
+
+static void converse(const char *text, size_t size)
 {
     static const char *const launches[] = {"tile_sum.yaml", "local_sum.yaml", "local_sum.clspv.yaml"};
-    const char *text = (const char *)data, *end = text + size;
+    const char *end = text + size;
     bool is_adapter = size && *text == '{';
     ws_options *options = fuzz_options();
     ws_error error;
@@ -48,5 +63,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) // NOLINT
     }
     ws_debugger_close(debugger);
     ws_options_free(options);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) // NOLINT
+{
+    (size && *data == '#' ? read_names : converse)((const char *)data, size);
     return 0;
 }

@@ -17,7 +17,9 @@ def compile_kernel(source: Path, defines: list[str], module: Path) -> bool:
     bitcode = module.with_suffix(".bc")
     opencl = "-c -emit-llvm -target spir64 -cl-std=CL3.0 -O0 -cl-kernel-arg-info -fno-discard-value-names"
     steps: dict[str, list[list[str | Path]]] = {
-        ".comp": [["glslangValidator", "-V", "--target-env", "vulkan1.2", *defines, source, "-o", module]],
+        ".comp": [
+            ["glslangValidator", "-V", "-g", "--target-env", "vulkan1.2", *defines, source, "-o", module]
+        ],
         ".spvasm": [["spirv-as", "--target-env", "spv1.3", source, "-o", module]],
         ".cl": [
             ["clang-15", *opencl.split(), *defines, source, "-o", bitcode],
@@ -60,6 +62,9 @@ def main(work: Path, folders: list[Path]) -> None:
     for device in (ROOT / "configs").glob("*.yaml"):
         (work / "device" / device.name).write_text(re.sub(r"#.*|/", "", device.read_text()))
     seed_data(work)
+    for index, session in enumerate((ROOT / "tests/fuzz/debugger.txt").read_text().split("\n\n")):
+        for padding in range(3):  # The length picks the launch.
+            (work / "debugger" / f"{index}.{padding}").write_text(session + " " * padding)
 
 
 if __name__ == "__main__":
