@@ -191,6 +191,18 @@ def test_constant_operations_on_pointers_and_sums_of_booleans(wavestep):
     assert run_on(wavestep, "k.spvasm", OPENCL_MODULE, words(1), groups=1, local=1)["data"][0] == 2
 
 
+def test_unsigned_conversion_of_a_constant_before_spirv_1_4(wavestep):
+    source = assembly(
+        "OpStore %w0 %wide",
+        header="OpCapability Int16",
+        declarations="""%u16 = OpTypeInt 16 0
+            %narrow = OpSpecConstant %u16 65535
+            %wide = OpSpecConstantOp %u32 UConvert %narrow""",
+    )
+    source = source.replace("Version: 1.5", "Version: 1.3").replace('"main" %data', '"main"')
+    assert list(run_on(wavestep, "k.spvasm", source, words(32), groups=1)["data"][:1]) == [65535]
+
+
 def test_explicit_layouts_and_descriptor_arrays(wavestep):
     source = """#version 450
         #extension GL_EXT_scalar_block_layout : require

@@ -27,6 +27,13 @@ static void excuse_llvm(const ws_module *module, const struct spirv_inst *inst, 
         words[4] = 0;
 }
 
+/* glslang converts specialization constants with UConvert, which shaders have only from SPIR-V 1.4 on. */
+static void excuse_glslang(const struct spirv_inst *inst, uint32_t *words)
+{
+    if (inst->opcode == SpvOpSpecConstantOp && spirv_word(inst, 3) == SpvOpUConvert)
+        words[3] = SpvOpSConvert;
+}
+
 static void copy_instruction(struct copy *copy, const struct spirv_inst *inst)
 {
     /* In OpenCL these are only hints, and llvm-spirv misplaces them. */
@@ -38,6 +45,8 @@ static void copy_instruction(struct copy *copy, const struct spirv_inst *inst)
     memcpy(copy->words + copy->word_count, inst->words, inst->word_count * sizeof(uint32_t));
     if (copy->module->is_opencl)
         excuse_llvm(copy->module, inst, copy->words + copy->word_count);
+    else
+        excuse_glslang(inst, copy->words + copy->word_count);
     copy->word_count += inst->word_count;
     copy->origins[copy->count++] = inst;
 }
