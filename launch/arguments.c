@@ -1,6 +1,7 @@
 /* Binds a launch file's `args` to one dispatch. */
 #include <string.h>
 
+#include "launch/definedness.h"
 #include "launch/entry.h"
 #include "launch/image.h"
 
@@ -220,6 +221,7 @@ static struct argument *add_argument(struct binder *binder, const struct node *e
                                : "'%s' is above the limit of 4 GiB",
                   entry->key);
     home->size = MAX(home->size, end);
+    definedness_parse(launch, &argument);
     return *vec_push(binder->arena, &launch->arguments) =
                arena_copy(binder->arena, &argument, sizeof argument);
 }
@@ -245,9 +247,12 @@ static uint32_t element_of(const struct binder *binder, const struct match *matc
 
 static ws_buffer *buffer_of(struct binder *binder, struct launch_buffer *home, const struct node *entry)
 {
+    ws_error *error = binder->guard->error;
+
     if (!home->buffer)
-        home->buffer = ws_buffer_create(NULL, home->size, binder->guard->error);
-    check(binder, entry, home->buffer);
+        check(binder, entry,
+              (home->buffer = ws_buffer_create(NULL, home->size, error)) &&
+                  ws_buffer_set_defined(home->buffer, 0, home->size, !home->has_undefined, error));
     return home->buffer;
 }
 
@@ -414,7 +419,7 @@ static void map_slot(struct binder *binder, const struct node *entry)
     struct argument *argument = known_argument(binder, entry);
     struct contents contents = {0};
 
-    node_check_keys(binder->guard, entry, (const char *const[]){CONTENTS_KEYS, "slot", NULL});
+    node_check_keys(binder->guard, entry, (const char *const[]){CONTENTS_KEYS, "defined", "slot", NULL});
     uint32_t slot = (uint32_t)node_unsigned(binder->guard, node_get(entry, "slot"), 0, UINT32_MAX);
     if (!argument) {
         contents_parse(binder->arena, entry, &contents);

@@ -97,6 +97,15 @@ static void write_local(struct capture *capture, const struct parameter *paramet
     text_printf(&capture->yaml, ", count: %zu}\n", size / bytes);
 }
 
+static void write_definedness(struct capture *capture, const uint8_t *marks, size_t size)
+{
+    if (!memchr(marks, 0, size))
+        return;
+    text_printf(&capture->yaml, ", defined: %s",
+                memchr(marks, 1, size) ? capture_store(capture, &(struct text){0}, marks, size, ".bin")
+                                       : "false");
+}
+
 static void write_contents(struct capture *capture, const struct parameter *parameter,
                            const struct binding *binding)
 {
@@ -110,6 +119,8 @@ static void write_contents(struct capture *capture, const struct parameter *para
     arena_adopt(&capture->arena, header.data);
     text_printf(&capture->yaml, ", file: %s",
                 capture_store(capture, &header, array.data, binding->size, ".npy"));
+    if (binding->buffer->defined)
+        write_definedness(capture, binding->buffer->defined + binding->offset, binding->size);
 }
 
 static void write_image(struct capture *capture, const struct binding *binding)
@@ -122,6 +133,12 @@ static void write_image(struct capture *capture, const struct binding *binding)
     text_image_keys(&capture->yaml, &binding->image);
     text_printf(&capture->yaml, ", file: %s",
                 capture_store(capture, &(struct text){0}, texels, size, ".bin"));
+    if (binding->buffer->defined) {
+        struct binding marks = *binding;
+        marks.buffer = &(ws_buffer){.data = binding->buffer->defined};
+        image_copy_texels(&marks, texels);
+        write_definedness(capture, texels, size);
+    }
 }
 
 static bool overlap(const struct binding *a, const struct binding *b)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const char *const entry_keys[] = {CONTENTS_KEYS, SELECTOR_KEYS, "use", NULL};
+static const char *const entry_keys[] = {CONTENTS_KEYS, SELECTOR_KEYS, "use", "defined", NULL};
 
 static struct number_type number_type_of(const struct match *match, const struct type *type)
 {
@@ -117,7 +117,7 @@ uint8_t *entry_value_bytes(struct arena *arena, const struct match *match, const
     if (contents_bytes(&contents) != type->size)
         node_fail(arena->guard, entry, "'%s' takes %zu bytes, but this gives %zu", entry->key,
                   (size_t)type->size, contents_bytes(&contents));
-    if (contents.kind == CONTENTS_ZEROS)
+    if (contents.kind == CONTENTS_ZEROS || node_get(entry, "defined"))
         node_fail(arena->guard, entry, "'%s' is passed by value, so give it one, as in `%s: 1`", entry->key,
                   entry->key);
     if (type_is_scalar(type) && (own.kind == NUMBER_FLOAT) != (contents.type.kind == NUMBER_FLOAT))
@@ -136,7 +136,7 @@ size_t entry_local_bytes(struct arena *arena, const struct match *match, const s
         node_fail(arena->guard, entry, "'%s' is local memory, so give its size as {count: N}", entry->key);
     node_check_keys(arena->guard, entry, entry_keys);
     contents_parse(arena, entry, &contents);
-    if (contents.kind != CONTENTS_ZEROS)
+    if (contents.kind != CONTENTS_ZEROS || node_get(entry, "defined"))
         node_fail(arena->guard, entry, "'%s' is local memory, which has a size but no contents", entry->key);
     return contents_bytes(&contents);
 }

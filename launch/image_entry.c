@@ -85,7 +85,7 @@ ws_image entry_image(struct arena *arena, const struct match *match, const struc
                   "'%s' is an image; give it as {format: rgba8, size: [64, 64]}, or by a `file`", entry->key);
     node_check_keys(guard, entry,
                     (const char *const[]){IMAGE_KEYS, SELECTOR_KEYS, "values", "file", "fill", "start",
-                                          "step", "period", NULL});
+                                          "step", "period", "defined", NULL});
     const struct node *format = node_get(entry, "format"), *size = node_get(entry, "size"),
                       *swizzle = node_get(entry, "swizzle"), *file = node_get(entry, "file");
     uint32_t extent[3] = {0};

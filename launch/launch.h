@@ -10,6 +10,7 @@
 struct launch_buffer {
     size_t size;
     ws_buffer *buffer;
+    bool has_undefined;
 };
 
 /* An entry of `args` that lives in a buffer: the whole of it, or one member of its block. */
@@ -19,6 +20,8 @@ struct argument {
     struct contents contents;
     struct launch_buffer *home;
     size_t offset;
+    bool has_undefined;
+    const uint8_t *defined; /* then zero for each byte that is not; NULL where none is */
 };
 
 struct claim {

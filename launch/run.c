@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "launch/definedness.h"
 #include "launch/figures.h"
 #include "launch/image.h"
 #include "launch/report_page.h"
@@ -17,6 +18,7 @@ void launch_reset(ws_launch *launch)
     foreach_item(argument, &launch->arguments)
         if ((*argument)->contents.kind != CONTENTS_ZEROS)
             contents_write(&(*argument)->contents, argument_data(*argument));
+    definedness_reset(launch);
     launch->pristine = false;
 }
 

@@ -207,6 +207,26 @@ def test_captures_replay(wavestep):
     assert (finding["kind"], finding["source"]) == ("data-race", SOURCE.splitlines()[2])
 
 
+def test_captures_keep_what_is_undefined(wavestep):
+    source = SOURCE + "kernel void but_one(global int *in, global int *out) { if (I != 70) out[I] = 0; }"
+    execute(wavestep, "consume but_one consume", "--capture", "saved", source=source, status=1)
+    for launch, element in [("0001-consume", "out[0]"), ("0003-consume", "out[70]")]:
+        (finding,) = wavestep.json("check", f"saved/{launch}.yaml", status=1)["findings"]
+        assert finding["kind"] == "uninitialized" and f"comes from {element}" in finding["message"]
+        assert finding["waves"] == [8, 16, 32, 64, 128]
+    assert wavestep.json("check", "saved/0002-but_one.yaml")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    "defined, complaint", [("short.bin", "marks 3 bytes, but 'out' has 4"), (7, "takes true")]
+)
+def test_definedness_must_suit_its_buffer(wavestep, defined, complaint):
+    wavestep.write("short.bin", "abc")
+    args = {"out": {"arg": 0, "count": 1, "defined": defined}}
+    launch = wavestep.launch("k.spvasm", IL, groups=1, local=1, args=args)
+    assert complaint in wavestep("run", launch, status=2).stderr
+
+
 def test_captures_keep_overlapping_buffers_and_need_no_arguments(wavestep):
     execute(wavestep, "aliased speak", "--capture", "saved")
     assert list(wavestep.output("saved/0001-aliased.yaml", "out", "--mode", "checked")[:64]) == [-1] * 64
