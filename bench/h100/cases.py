@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Writes the launch files of the dispatches in measured.csv into a folder: cases.py FOLDER"""
 
+import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -87,6 +88,50 @@ def softmax_cases(spread: str, groups: int) -> Cases:
         )
 
 
+def variants(kernel: str, spread: str, names: str, groups: int, **args: Any) -> Cases:
+    for variant, name in enumerate(names.split()):
+        yield f"{kernel}_{spread}-{name}", launch(kernel, groups, {"VARIANT": variant}, **args)
+
+
+def looping_cases(spread: str, groups: int, iters: int) -> Cases:
+    """Kernels that read `src`, write `dst` and repeat `iters` times."""
+    # The variants, the type, the scalars that a workgroup takes in a turn, and the turns for each of `iters`.
+    for kernel, names, kind, scalars, turns in [
+        ("fir", "global tiled neighbours", "f32", 1024, 2),
+        ("fft", "in_place stockham table", "f32", 1024, 1),
+        ("search", "global lds fixed_steps", "u32", 256, 4),
+        ("options", "polynomial logistic", "f32", 256, 16),
+        ("paths", "two_barriers one_barrier branches", "u32", 256, 16),
+        ("dot", "tree shuffles subgroup serial", "u32", 1024, 4),
+    ]:
+        count = groups * iters * turns * scalars
+        data = {"src": source(count + 4096, kind, period=4096), "dst": target(count, kind)}
+        yield from variants(kernel, spread, names, groups, iters=iters * turns, **data)
+
+    count = groups * iters * 256
+    data = {"src": source(count * 8, "f32", period=1009), "dst": target(count)}
+    yield from variants(
+        "nearest", spread, "records columns lds", groups, iters=iters, count=32, points=count, **data
+    )
+    data = {"src": source(count * 16), "dst": target(count * 16), "counts": target(groups * 32)}
+    yield from variants("compact", spread, "global lds ballot", groups, iters=iters * 16, **data)
+    yield from variants("collatz", spread, "branch select zeros", groups, iters=iters, dst=target(count))
+
+
+def gemv_cases(spread: str, groups: int, iters: int) -> Cases:
+    rows = groups * iters * 256
+    data = {
+        "matrix": source(rows * 256, "f32", period=7),
+        "x": source(256, "f32"),
+        "dst": target(rows, "f32"),
+    }
+    for variant, name in enumerate(["rows", "columns", "lds", "waves"]):
+        turns = iters * 32 if name == "waves" else iters
+        yield f"gemv_{spread}-{name}", launch(
+            "gemv", groups, {"VARIANT": variant}, iters=turns, rows=rows, columns=256, **data
+        )
+
+
 def other_cases() -> Cases:
     for variant, name in enumerate(["rows", "blocks", "scattered"]):
         defines = {"VARIANT": variant, "SIZE": 256}
@@ -96,6 +141,37 @@ def other_cases() -> Cases:
             data = source(groups * iters * 256 * fields, "f32", period=101)
             yield f"stream_{spread}-fields{fields}", launch(
                 "stream", groups, {"FIELDS": fields}, src=data, dst=dict(data), iters=iters
+            )
+
+
+def control_probes() -> Cases:
+    for waves, barrier in itertools.product((1, 4, 8, 32), (0, 1)):
+        for variant, name in enumerate(["loop", "predicated", "if", "else"]):
+            defines = {"VARIANT": variant, "WAVES": waves, "BARRIER": barrier}
+            for takers in (0, 1, 1024) if variant else (0,):
+                if waves > 1 or not barrier:
+                    yield f"micro-{name}{'_barrier' * barrier}_w{waves}_t{takers}", launch(
+                        "control", 1, defines, dst=target(1024), iters=512, takers=takers
+                    )
+
+
+def memory_probes() -> Cases:
+    def gather(groups: int, atomic: int, stride: int, words: int, iters: int) -> Launch:
+        data = {"src": target(words), "dst": target(words), "stride": stride, "mask": words - 1}
+        return launch("gather", groups, {"HASHED": int(not stride), "ATOMIC": atomic}, iters=iters, **data)
+
+    for stride in (0, 1, 2, 3, 8, 9, 16, 17, 32, 33, 34, 65):
+        yield f"micro-gather_s{stride}", gather(1, 0, stride, 16384, 1024)
+    for groups, words in itertools.product((1, 264), (16, 32, 256, 1024, 16384, 1 << 20)):
+        for stride in (0, 1):
+            name = f"micro-scatter_add_g{groups}_s{stride}_n{words}"
+            yield name, gather(groups, 1, stride, words, 256 if groups == 1 else 32)
+    for variant, name in enumerate(["read", "write", "copy"]):
+        for mib in (8, 16, 24, 28, 32, 40, 48):
+            words = mib << (17 if name == "copy" else 18)
+            data = {"src": target(4 if name == "write" else words), "dst": target(words if variant else 4)}
+            yield f"micro-sweep_{name}_{mib}m", launch(
+                "sweep", 512, {"VARIANT": variant}, iters=words >> 19, **data
             )
 
 
@@ -113,7 +189,13 @@ def cases() -> Cases:
     yield from spmv_cases("grid", 396, 1)
     yield from softmax_cases("few", 4)
     yield from softmax_cases("grid", 64)
+    yield from looping_cases("few", 4, 16)
+    yield from looping_cases("grid", 1056, 1)
+    yield from gemv_cases("few", 4, 4)
+    yield from gemv_cases("grid", 132, 1)
     yield from other_cases()
+    yield from control_probes()
+    yield from memory_probes()
 
 
 def write_cases(folder: Path) -> None:
