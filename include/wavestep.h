@@ -143,9 +143,10 @@ uint64_t ws_slot_address(uint32_t slot);
 /* A faulty kernel still yields a report. NULL means that it could not be run at all. */
 ws_report *ws_dispatch_run(const ws_dispatch *dispatch, const ws_options *options, ws_error *error);
 /* Saves the dispatch, with its buffers as they are now, as the launch file "NUMBER-name.yaml" in
- * `directory`, numbered after those that are there. Returns that file's path. */
+ * `directory`, numbered after those that are there. It opens with the line `comment`, unless that is NULL.
+ * Returns that file's path. */
 char *ws_dispatch_capture(const ws_dispatch *dispatch, const char *directory, const char *name,
-                          ws_error *error);
+                          const char *comment, ws_error *error);
 void ws_dispatch_free(ws_dispatch *dispatch);
 
 /* Images and samplers. An image is a view of a ws_buffer, so a host reads and writes it as plain memory.

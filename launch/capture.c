@@ -113,13 +113,15 @@ static bool try_describe(struct capture *capture)
 }
 
 char *ws_dispatch_capture(const ws_dispatch *dispatch, const char *directory, const char *name,
-                          ws_error *error)
+                          const char *comment, ws_error *error)
 {
     struct guard guard = {.error = error};
     struct capture capture = {.arena.guard = &guard,
                               .dispatch = dispatch,
                               .interface = dispatch->kernel->interface,
                               .directory = directory};
+    if (comment)
+        text_printf(&capture.yaml, "# %.*s\n", (int)strcspn(comment, "\r\n"), comment);
     char *path = dispatch_is_complete(dispatch, error) && try_describe(&capture)
                      ? write_numbered(&capture, name, error)
                      : NULL;

@@ -121,8 +121,6 @@ static void set_grid(ws_launch *launch, const struct launch_step *step)
         read_extent(guard, local, size);
     else if (!ws_kernel_local_size(step->kernel, size))
         node_fail(guard, extent, "`local` is missing, and the kernel does not fix its workgroup size");
-    if (offset_node && !step->module->is_opencl)
-        node_fail(guard, offset_node, "only OpenCL has a global offset");
     if (offset_node)
         read_triple(guard, offset_node, 0, INT64_MAX, offset);
 

@@ -58,6 +58,18 @@ def test_faulty_kernel(wavestep, case, kind, severity):
     ]
 
 
+def test_captures_repeat_a_base_workgroup_and_robust_access(wavestep):
+    run_client(wavestep, "--capture", "base", case="dispatch_from_a_base")
+    (launch,) = wavestep.directory.glob("base/*.yaml")
+    assert "offset:" in launch.read_text() and wavestep.json("run", launch)["ok"]
+
+    run_client(wavestep, "--capture", "robust", "--wave", 64, case="fault_short_buffer_with_robust_access")
+    (launch,) = wavestep.directory.glob("robust/*.yaml")
+    flags = launch.read_text().splitlines()[0].removeprefix("# It ran with ").split()
+    report = wavestep.json("run", launch, "--mode", "checked", *flags)
+    assert (report["wave"], [finding["severity"] for finding in report["findings"]]) == (64, ["warning"])
+
+
 def test_fast_mode_keeps_no_track_of_memory(wavestep):
     report, _ = run_client(wavestep, "--mode", "fast", case="fault_unwritten_*")
     assert report["findings"] == []

@@ -61,6 +61,11 @@ static const char *setting(const char *variable)
     return NULL;
 }
 
+static const char *device_setting(void)
+{
+    return setting(DEVICE_VARIABLE) ? setting(DEVICE_VARIABLE) : "generic";
+}
+
 /* Whether `visit` holds for any line. */
 static bool any_line(const char *lines, bool (*visit)(const char *line, void *context), void *context)
 {
@@ -111,8 +116,7 @@ static uint32_t figure(const json_t *object, const char *key)
 
 static bool describe_device(struct session *session, ws_error *error)
 {
-    ws_device *device =
-        ws_device_open(setting(DEVICE_VARIABLE) ? setting(DEVICE_VARIABLE) : "generic", error);
+    ws_device *device = ws_device_open(device_setting(), error);
     if (!device)
         return false;
     char *json = ws_device_json(device);
@@ -232,6 +236,11 @@ static struct idle_options *borrow_options(const char *const *pairs, ws_error *e
     return NULL;
 }
 
+static unsigned wave_of(const struct session_request *request)
+{
+    return request->wave ? request->wave : state.session.wave;
+}
+
 static json_t *run(const struct session_request *request, const char *mode, ws_error *error)
 {
     struct idle_options *borrowed = borrow_options(request->options, error);
@@ -239,7 +248,7 @@ static json_t *run(const struct session_request *request, const char *mode, ws_e
     if (!borrowed)
         return NULL;
 
-    snprintf(wave, sizeof wave, "%u", request->wave ? request->wave : state.session.wave);
+    snprintf(wave, sizeof wave, "%u", wave_of(request));
     ws_report *report = ws_options_set(borrowed->options, "wave", wave, error) &&
                                 ws_options_set(borrowed->options, "mode", mode, error)
                             ? ws_dispatch_run(request->dispatch, borrowed->options, error)
@@ -260,7 +269,13 @@ static void capture(const struct session_request *request)
     if (!setting(CAPTURE_VARIABLE) ||
         (uint64_t)journal_count("capture", request->name) >= state.capture_limit)
         return;
-    char *path = ws_dispatch_capture(request->dispatch, setting(CAPTURE_VARIABLE), request->name, &error);
+    struct text flags = {0};
+    text_printf(&flags, "It ran with --device %s --wave %u", device_setting(), wave_of(request));
+    for (const char *const *pair = request->options; pair && *pair; pair += 2)
+        text_printf(&flags, " --%s %s", pair[0], pair[1]);
+    char *path = ws_dispatch_capture(request->dispatch, setting(CAPTURE_VARIABLE), request->name,
+                                     text_view(&flags), &error);
+    text_free(&flags);
     if (!path)
         session_say(error.status, "cannot capture %s: %s", request->name, error.message);
     free(path);
