@@ -123,7 +123,7 @@ static bool run_once(struct sweep *sweep, struct width_record *record, bool trac
         record_bits(sweep);
         ran = judge_claims(sweep, &checks, &judged, error) &&
               (options.schedule_seed ? sweep_compare_schedules(sweep, record, &run->findings, error)
-                                     : sweep_keep_results(sweep, record, error)) &&
+                                     : sweep_keep_results(sweep, record, &run->findings, error)) &&
               conclude_claims(sweep, &checks, &judged, &run->findings, error);
     }
     claim_checks_free(&checks);

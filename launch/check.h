@@ -28,6 +28,7 @@ struct width_record {
     uint8_t *snapshot; /* of the results under schedule 0; NULL after a hang */
     size_t like;       /* the first width whose results agree with these; only that keeps its snapshot */
     bool depends_on_schedule;
+    bool meets_expectations; /* under schedule 0, where there are any */
 };
 
 struct sweep {
@@ -48,7 +49,8 @@ bool launch_suppress(const ws_launch *launch, struct findings *findings, ws_erro
 /* check_results.c */
 bool sweep_choose_results(struct sweep *sweep, ws_error *error);
 /* After a width's run under schedule 0. */
-bool sweep_keep_results(struct sweep *sweep, struct width_record *record, ws_error *error);
+bool sweep_keep_results(struct sweep *sweep, struct width_record *record, const struct findings *findings,
+                        ws_error *error);
 /* After its run under another schedule. It may run the launch again. */
 bool sweep_compare_schedules(struct sweep *sweep, struct width_record *record, struct findings *findings,
                              ws_error *error);

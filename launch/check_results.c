@@ -75,7 +75,16 @@ static struct difference find_difference(const struct sweep *sweep, const uint8_
     return found;
 }
 
-bool sweep_keep_results(struct sweep *sweep, struct width_record *record, ws_error *error)
+static bool meets_expectations(const struct sweep *sweep, const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->kind == FINDING_MISMATCH)
+            return false;
+    return sweep->launch->expectations.count && !findings->dropped;
+}
+
+bool sweep_keep_results(struct sweep *sweep, struct width_record *record, const struct findings *findings,
+                        ws_error *error)
 {
     struct width_record *like = sweep->widths;
 
@@ -86,6 +95,7 @@ bool sweep_keep_results(struct sweep *sweep, struct width_record *record, ws_err
     }
     while (like < record && (!like->snapshot || find_difference(sweep, like->snapshot, NULL).count))
         like++;
+    record->meets_expectations = meets_expectations(sweep, findings);
     record->like = (size_t)(like - sweep->widths);
     record->snapshot = malloc(sweep->snapshot_bytes + 1);
     if (!record->snapshot)
@@ -183,7 +193,8 @@ bool sweep_compare_schedules(struct sweep *sweep, struct width_record *record, s
         record->depends_on_schedule ? (struct difference){0} : find_difference(sweep, record->snapshot, NULL);
     struct site first, second;
 
-    if (!difference.count)
+    /* Results that both meet `expect` are both right, though they may be twice its tolerance apart. */
+    if (!difference.count || (record->meets_expectations && meets_expectations(sweep, findings)))
         return true;
     record->depends_on_schedule = true;
     if (!find_writer(sweep, difference, record->width, 0, &first, error) ||

@@ -73,10 +73,9 @@ static bool is_exactly(struct term term, struct run wanted)
 
 static void add_span(struct claim_check *check, run_list *list, uint32_t first, uint32_t end, int32_t times)
 {
-    struct run *last = list->count ? &list->items[list->count - 1] : NULL;
-
     if (first >= end)
         return;
+    struct run *last = list->items && list->count ? &list->items[list->count - 1] : NULL;
     if (last && last->times == times && last->first + last->count == first)
         last->count += end - first;
     else

@@ -39,7 +39,10 @@ static const struct inst *run_jump(struct lanes *lanes, const struct inst *inst)
 
     end_path(wave, inst);
     const struct inst *next = go_to(wave, inst->targets[0], lanes->active);
-    if (UNLIKELY(wave->steps >= wave->deadline) && next <= inst) {
+    if (next > inst)
+        return next;
+    wave->outer_jump = MAX(wave->outer_jump, pc_of(wave, inst));
+    if (UNLIKELY(wave->steps >= wave->deadline)) {
         wave->pc = wave->path_pc;
         return NULL;
     }

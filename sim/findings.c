@@ -49,7 +49,12 @@ static void locate(struct location *location, const struct program *program, con
 
 void location_set(struct location *location, const struct program *program, uint32_t place)
 {
-    const struct spirv_inst *inst = program_source(program, place);
+    location_set_inst(location, program, program_source(program, place));
+}
+
+void location_set_inst(struct location *location, const struct program *program,
+                       const struct spirv_inst *inst)
+{
     if (!inst)
         return;
     free(location->file);
@@ -166,14 +171,6 @@ static json_t *finding_json(const struct finding *finding)
     return object;
 }
 
-json_t *findings_json(const struct findings *findings)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < findings->count; i++)
-        json_array_append_new(list, finding_json(findings->items[i]));
-    return list;
-}
-
 static void location_free(struct location *location)
 {
     free(location->file);
@@ -203,6 +200,102 @@ static bool same_location(const struct location *a, const struct location *b)
 static bool same_variable(const struct finding *a, const struct finding *b)
 {
     return !strcmp(text_view(&a->variable), text_view(&b->variable));
+}
+
+static bool share_a_place(const struct finding *a, const struct finding *b)
+{
+    return same_location(&a->at, &b->at) || same_location(&a->at, &b->related) ||
+           same_location(&a->related, &b->at) || (a->related.file && same_location(&a->related, &b->related));
+}
+
+static bool is_about_results(const struct finding *finding)
+{
+    return finding->kind == FINDING_MISMATCH || finding->kind == FINDING_WAVE_DEPENDENT ||
+           finding->kind == FINDING_SCHEDULE_DEPENDENT;
+}
+
+/* One missing barrier makes races between many pairs of lines, and one divergent barrier puts all later ones
+ * out of step. */
+static bool shows_same_fault(const struct finding *first, const struct finding *later)
+{
+    bool has_same_variable = first->variable.length && same_variable(first, later);
+
+    if (first->kind != later->kind)
+        return false;
+    switch (first->kind) {
+    case FINDING_BARRIER_DIVERGENCE: return !(later->widths & ~first->widths);
+    case FINDING_DATA_RACE: return has_same_variable && share_a_place(first, later);
+    case FINDING_OUT_OF_BOUNDS: return has_same_variable && first->widths == later->widths;
+    case FINDING_UNINITIALIZED: return has_same_variable && same_location(&first->related, &later->related);
+    case FINDING_INACTIVE_LANE: return same_location(&first->related, &later->related);
+    default: return false;
+    }
+}
+
+/* Whether a finding may be why the results differ, at every width where they do. */
+static bool accounts_for(const struct finding *cause, const struct finding *effect)
+{
+    if (effect->widths & ~cause->widths || cause == effect)
+        return false;
+    if (effect->kind == FINDING_HANG)
+        return cause->kind == FINDING_BARRIER_DIVERGENCE;
+    if (effect->kind == FINDING_SCHEDULE_DEPENDENT)
+        return cause->kind == FINDING_DATA_RACE || cause->kind == FINDING_BARRIER_DIVERGENCE ||
+               cause->kind == FINDING_REDUCTION;
+    return is_about_results(effect) && !is_about_results(cause) && cause->kind != FINDING_HANG;
+}
+
+static size_t leader_of(const size_t *leaders, size_t index)
+{
+    while (leaders[index] != index)
+        index = leaders[index];
+    return index;
+}
+
+/* Points each error at another of the same fault, so that the one which says most points at itself. */
+static void group_by_fault(const struct findings *findings, size_t *leaders)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        leaders[i] = i;
+    for (size_t i = 0; i < findings->count; i++) {
+        for (size_t j = 0; j < findings->count && finding_is_error(findings->items[i]); j++) {
+            const struct finding *own = findings->items[i], *other = findings->items[j];
+            size_t a = leader_of(leaders, i), b = leader_of(leaders, j);
+            if (!finding_is_error(other))
+                continue;
+            if (j < i && shows_same_fault(other, own))
+                leaders[MAX(a, b)] = MIN(a, b);
+            else if (a == i && accounts_for(other, own))
+                leaders[i] = b;
+        }
+    }
+}
+
+static void mark_as_part(json_t *object, const struct finding *finding, const struct finding *leader)
+{
+    const char *kind = finding_kind_name(leader->kind);
+
+    json_object_set_new(object, "part_of",
+                        json_pack("{sssosI}", "kind", kind, "file", json_text(leader->at.file), "line",
+                                  (json_int_t)leader->at.line));
+    if (finding->kind != leader->kind)
+        json_object_set_new(object, "hint",
+                            json_sprintf("this may follow from the %s finding, so fix that first", kind));
+}
+
+json_t *findings_json(const struct findings *findings)
+{
+    json_t *list = json_array();
+    size_t leaders[MAX_FINDINGS];
+
+    group_by_fault(findings, leaders);
+    for (size_t i = 0; i < findings->count; i++) {
+        json_t *finding = finding_json(findings->items[i]);
+        if (leaders[i] != i)
+            mark_as_part(finding, findings->items[i], findings->items[leader_of(leaders, i)]);
+        json_array_append_new(list, finding);
+    }
+    return list;
 }
 
 /* A read that races with the first write may come before it, and then finds nothing written. */

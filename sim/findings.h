@@ -79,6 +79,8 @@ struct finding *findings_note_about(struct findings *findings, const struct prog
 struct finding *findings_add(struct findings *findings, enum finding_kind kind, const char *file,
                              uint32_t line);
 void location_set(struct location *location, const struct program *program, uint32_t place);
+void location_set_inst(struct location *location, const struct program *program,
+                       const struct spirv_inst *inst);
 /* After a dispatch: drops what only follows from another finding, and tolerates what robustness covers. */
 void findings_conclude(struct findings *findings, unsigned robustness);
 /* Empties `from`. One that `into` has already only adds its widths there. */

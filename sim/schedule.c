@@ -1,6 +1,7 @@
 #include "sim/schedule.h"
 
 #include <inttypes.h>
+#include <spirv/unified1/spirv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,6 +151,17 @@ static uint64_t hash_state(const struct schedule *schedule)
     return hash;
 }
 
+static void forget_jumps(const struct schedule *schedule)
+{
+    for (uint32_t i = 0; i < schedule->resident; i++) {
+        struct wave *waves = schedule->groups[i]->waves;
+        for (struct wave *wave = waves; wave < waves + schedule->machine->waves_per_group; wave++) {
+            wave->earlier_outer_jump = wave->outer_jump;
+            wave->outer_jump = 0;
+        }
+    }
+}
+
 static bool state_repeats(struct schedule *schedule)
 {
     if (schedule->stalled_steps < SUSPICIOUS_STEPS)
@@ -159,33 +171,60 @@ static bool state_repeats(struct schedule *schedule)
         return true;
     if (++schedule->rounds_since >= schedule->rounds_to_remember) {
         schedule->remembered_state = state;
+        forget_jumps(schedule);
         schedule->rounds_since = 0;
         schedule->rounds_to_remember = 2 * schedule->rounds_to_remember + 1;
     }
     return false;
 }
 
-/* A wave stops at the top of its loop, where the first instructions may have no line of their own. */
-static uint32_t place_near(const struct program *program, uint32_t pc)
+static uint32_t line_of(const struct program *program, uint32_t pc)
 {
-    for (uint32_t at = pc; at < program->code.count && at < pc + 16; at++) {
-        const struct spirv_inst *source = program_source(program, program->code.items[at].place);
-        if (source && source->line)
+    const struct spirv_inst *source = program_source(program, program->code.items[pc].place);
+    return source ? source->line : 0;
+}
+
+/* Loops inside the endless one do end, so it is the outermost that the wave still goes round. Its jump back
+ * has the line of the loop statement; failing that, one of its first instructions has a line. */
+static uint32_t place_of_loop(const struct wave *wave, bool proved)
+{
+    const struct program *program = wave->machine->program;
+    uint32_t jump = proved ? wave->outer_jump : MAX(wave->outer_jump, wave->earlier_outer_jump);
+    uint32_t top = jump ? program->code.items[jump].targets[0] : wave->pc;
+
+    if (jump && line_of(program, jump))
+        return program->code.items[jump].place;
+    for (uint32_t at = top; at < program->code.count && at < top + 16; at++)
+        if (line_of(program, at))
             return program->code.items[at].place;
-    }
-    return program->code.items[pc].place;
+    return program->code.items[top].place;
+}
+
+/* The jump that ends `while (true) {...}` has no line of its own, but structured code marks the loop's top.
+ */
+static const struct spirv_inst *loop_merge_of(const ws_module *module, const struct spirv_inst *jump)
+{
+    const struct spirv_inst *inst =
+        jump && jump->opcode == SpvOpBranch ? module_definition(module, jump->words[1], SpvOpLabel) : NULL;
+
+    while (inst && ++inst < jump && inst->opcode != SpvOpLabel)
+        if (inst->opcode == SpvOpLoopMerge)
+            return inst->line ? inst : NULL;
+    return NULL;
 }
 
 static void report_hang(struct schedule *schedule, const struct wave *wave, bool proved)
 {
     struct machine *machine = schedule->machine;
-    struct finding *finding = findings_note(machine->findings, machine->program, FINDING_HANG,
-                                            place_near(machine->program, wave->pc), 0);
+    uint32_t place = place_of_loop(wave, proved);
+    struct finding *finding = findings_note(machine->findings, machine->program, FINDING_HANG, place, 0);
     uint64_t outside = machine->group_count - schedule->admitted;
 
     schedule->hung = true;
     if (!finding)
         return;
+    location_set_inst(&finding->at, machine->program,
+                      loop_merge_of(machine->program->module, program_source(machine->program, place)));
     text_wave_lanes(&finding->message, wave, wave->lanes.active);
     if (proved)
         text_printf(&finding->message,
@@ -194,18 +233,22 @@ static void report_hang(struct schedule *schedule, const struct wave *wave, bool
         text_printf(&finding->message,
                     " had not left this loop at the step limit, after %" PRIu64 " instructions", wave->steps);
 
-    if (wave->pending_count && wave->polled) {
+    bool shuts_out = schedule->resident > 1 && outside;
+    if (proved && wave->pending_count && has_atomics(machine->program) &&
+        (!shuts_out || lane_count(wave->lanes.active) > 1)) {
         text_lanes(&finding->hint, wave->present & ~wave->lanes.active);
-        text_printf(&finding->hint, " cannot go on until these lanes leave the loop; if one holds a lock, "
-                                    "take and release it within one trip of the loop");
-    } else if (schedule->resident > 1 && outside) {
+        text_printf(&finding->hint,
+                    " cannot go on until the rest of the wave leaves the loop; if this is a lock, "
+                    "take and release it within one trip of the loop");
+    } else if (shuts_out) {
         text_printf(&finding->hint,
                     "the device holds %u workgroups at once, and the other %" PRIu64
                     " cannot start until one ends; "
                     "split the work into two dispatches instead of waiting",
                     schedule->resident, outside);
-    } else if (!proved) {
-        text_printf(&finding->hint, "if the loop does end, raise --step-limit");
+    } else {
+        text_printf(&finding->hint, proved ? "nothing that still runs changes what the loop's exit depends on"
+                                           : "if the loop does end, raise --step-limit");
     }
 }
 

@@ -87,9 +87,11 @@ static void select_bits(struct translator *t)
     struct value *result = new_result(t);
 
     for (uint32_t i = 0; i < result->type->scalars; i++) {
-        struct ir_inst *differing = ir_binary(t->ir, OP_xor, part(t, no, i), part(t, yes, i));
-        result->parts[i] =
-            ir_binary(t->ir, OP_xor, part(t, no, i), ir_binary(t->ir, OP_and, differing, part(t, mask, i)));
+        /* Masking, unlike merging with xor, keeps undefined bits that are not chosen out of the result. */
+        struct ir_inst *chosen = ir_binary(t->ir, OP_and, part(t, yes, i), part(t, mask, i));
+        struct ir_inst *rest = ir_binary(t->ir, OP_and, part(t, no, i),
+                                         ir_binary_imm(t->ir, OP_xor, part(t, mask, i), UINT64_MAX));
+        result->parts[i] = ir_binary(t->ir, OP_or, chosen, rest);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/file.h"
+
 static const char *verb(const struct inst *inst, bool past)
 {
     if (inst->op == OP_atomic)
@@ -53,23 +55,35 @@ static bool stores_equal_values(const struct race *race)
     return !((earlier ^ lane_read(lanes, &inst->operands[2], race->lane)) & low_bits(8 * inst->detail.bytes));
 }
 
-static const char *barrier_for(const struct race *race)
-{
-    bool is_opencl = race->wave->machine->program->module->is_opencl;
+struct barrier_names {
+    const char *local, *image, *buffer;
+};
 
-    switch (race->access->allocation->image ? SPACE_IMAGE : race->access->allocation->space) {
-    case SPACE_LOCAL: return is_opencl ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier()";
-    case SPACE_IMAGE: return is_opencl ? "barrier(CLK_IMAGE_MEM_FENCE)" : "memoryBarrierImage(); barrier()";
-    default: return is_opencl ? "barrier(CLK_GLOBAL_MEM_FENCE)" : "memoryBarrierBuffer(); barrier()";
-    }
+static const char *barrier_for(const struct race *race, const char *file)
+{
+    static const struct barrier_names opencl = {
+        "barrier(CLK_LOCAL_MEM_FENCE)", "barrier(CLK_IMAGE_MEM_FENCE)", "barrier(CLK_GLOBAL_MEM_FENCE)"};
+    static const struct barrier_names glsl = {"barrier()", "memoryBarrierImage(); barrier()",
+                                              "memoryBarrierBuffer(); barrier()"};
+    static const struct barrier_names hlsl = {"GroupMemoryBarrierWithGroupSync()",
+                                              "DeviceMemoryBarrierWithGroupSync()",
+                                              "DeviceMemoryBarrierWithGroupSync()"};
+    const struct allocation *allocation = race->access->allocation;
+    const struct barrier_names *names = race->wave->machine->program->module->is_opencl ? &opencl
+                                        : file && path_has_extension(file, ".hlsl")     ? &hlsl
+                                                                                        : &glsl;
+
+    return allocation->image ? names->image : allocation->space == SPACE_LOCAL ? names->local : names->buffer;
 }
 
-static void text_fix(struct text *hint, const struct race *race)
+static void text_fix(struct text *hint, const struct race *race, const char *barrier)
 {
     const struct inst *inst = race->access->inst;
 
     if (inst->op == OP_atomic && race->earlier_inst->op == OP_atomic)
         text_printf(hint, "widen the atomics' scope so that it takes in both work-items");
+    else if ((inst->op == OP_atomic) != (race->earlier_inst->op == OP_atomic) && !in_same_group(race))
+        text_printf(hint, "make both accesses atomic, or the plain one in a dispatch of its own");
     else if (inst == race->earlier_inst && (race->within_instruction || !in_same_group(race)))
         text_printf(hint,
                     "let one work-item do the store, give each an element of its own, or use an atomic");
@@ -79,10 +93,11 @@ static void text_fix(struct text *hint, const struct race *race)
                     "scope, or split the work into two dispatches");
     else if (race->barrier_between)
         text_printf(hint, "the barrier between the two does not order this memory for the workgroup; use %s",
-                    barrier_for(race));
+                    barrier);
     else
-        text_printf(hint, "put %s between the two%s", barrier_for(race),
-                    in_same_wave(race) ? ", or a subgroup barrier; running in lockstep orders no access"
+        text_printf(hint, "put %s between the two%s", barrier,
+                    in_same_wave(race) ? "; lockstep orders no access, and a subgroup barrier will do only "
+                                         "if the data never leaves its wave"
                                        : "");
 }
 
@@ -104,7 +119,7 @@ static void describe(struct finding *finding, const struct race *race)
     text_printf(&finding->at.label, "%s %s", verb(access->inst, false), text_view(&element));
     text_earlier_lane(&finding->related.label, race);
     text_printf(&finding->related.label, " %s %s here", verb(race->earlier_inst, true), text_view(&element));
-    text_fix(&finding->hint, race);
+    text_fix(&finding->hint, race, barrier_for(race, finding->at.file));
     text_free(&element);
 }
 

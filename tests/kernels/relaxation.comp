@@ -27,5 +27,5 @@ args: {src: {count: 128, fill: iota}, dst: {count: 128}}
 faults:
 - [barrier-divergence, "!changed", "!mine", "barrier()"]
 - [data-race, "if (i == 0)", "if (mine || i == 0)", "changed ="]
-- [hang, "round < 8", "true"]
+- [hang, "round < 8", "true", "for (uint round"]
 */
