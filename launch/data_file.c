@@ -1,5 +1,6 @@
 #include "launch/data_file.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +54,7 @@ static bool read_binary(const char *path, struct array *array, ws_error *error)
         free(bytes);
         return parsed && convert(path, array, wanted, error);
     }
+    assert(wanted.bytes);
     *array = (struct array){wanted, size / wanted.bytes, bytes};
     return size % wanted.bytes == 0 ||
            error_set(error, WS_BAD_INPUT, "%s: its %zu bytes are not a whole number of %s", path, size,

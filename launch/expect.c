@@ -14,7 +14,9 @@ static const double DEFAULT_RTOL = 1e-5;
 
 static double tolerance(struct guard *guard, const struct node *node, double otherwise)
 {
-    double value = node ? node_real(guard, node) : otherwise;
+    if (!node)
+        return otherwise;
+    double value = node_real(guard, node);
     if (value < 0)
         node_fail(guard, node, "%s cannot be negative", node->key);
     return value;

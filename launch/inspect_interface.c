@@ -125,9 +125,8 @@ static json_t *variable_json(const struct program *interface, const struct param
     const char *name = parameter ? parameter_key(parameter) : object->name;
     name += strncmp(name, builtin_prefix, sizeof builtin_prefix - 1) ? 0 : sizeof builtin_prefix - 1;
     bool pushed = parameter && parameter->info.kind == WS_PARAMETER_VALUE && parameter->info.position < 0;
-    bool has_class =
-        pushed ||
-        (object && (object->storage_class || object->space != SPACE_IMAGE || parameter->info.position < 0));
+    bool has_class = pushed || (object && (object->storage_class || object->space != SPACE_IMAGE ||
+                                           !parameter || parameter->info.position < 0));
     bool by_value = !object && parameter->info.position >= 0;
     struct spirv_name storage =
         spirv_enum_name("StorageClass", object ? object->storage_class : SpvStorageClassPushConstant);

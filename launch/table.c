@@ -1,5 +1,6 @@
 /* Numbers from a .csv or .txt file, as people and spreadsheets write them. What could shift or split a number
  * is refused. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,6 +151,7 @@ bool table_read(const char *path, struct array *array, ws_error *error)
     if (!text)
         return false;
 
+    assert(array->type.bytes);
     struct table_reader reader = {
         .path = path, .type = array->type, .separator = find_separator(text), .line = 1};
     bool read = true;

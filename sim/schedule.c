@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/step_limit.h"
+
 enum {
-    SLICE_STEPS = 2048,            /* that a wave runs before it gives way */
-    SUSPICIOUS_STEPS = 1 << 18,    /* without a workgroup ending, before repeated states are looked for */
-    DEFAULT_GROUP_STEPS = 1 << 28, /* the default step limit, which a workgroup's waves share */
+    SLICE_STEPS = 2048,         /* that a wave runs before it gives way */
+    SUSPICIOUS_STEPS = 1 << 18, /* without a workgroup ending, before repeated states are looked for */
     STEPS_AFTER_DIVERGENCE = 1 << 19,
-    DEFAULT_WAVE_STEPS = 1 << 27,
     INTERLEAVED_GROUPS = 4,
 };
 
@@ -57,10 +57,8 @@ bool schedule_start(struct schedule *schedule, struct machine *machine, struct s
 {
     bool has_default_limit = !settings.step_limit;
 
-    /* A wider wave's instruction takes longer, and the default should end an endless loop in seconds. */
     if (!settings.step_limit)
-        settings.step_limit = MIN(DEFAULT_WAVE_STEPS, DEFAULT_GROUP_STEPS / machine->waves_per_group) /
-                              divide_up(machine->width, 32);
+        settings.step_limit = default_step_limit(machine);
     settings.resident_groups = (uint32_t)MAX(1, MIN(settings.resident_groups, machine->group_count));
 
     *schedule = (struct schedule){.machine = machine,

@@ -198,12 +198,12 @@ struct _cl_mem {
 
 static inline bool memory_is_buffer(cl_mem memory)
 {
-    return object_is(memory, KIND_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
+    return memory && object_is(memory, KIND_MEMORY) && memory->type == CL_MEM_OBJECT_BUFFER;
 }
 
 static inline bool memory_is_image(cl_mem memory)
 {
-    return object_is(memory, KIND_MEMORY) && memory->type != CL_MEM_OBJECT_BUFFER;
+    return memory && object_is(memory, KIND_MEMORY) && memory->type != CL_MEM_OBJECT_BUFFER;
 }
 
 static inline bool image_is_array(cl_mem_object_type type)

@@ -1,4 +1,6 @@
 /* Positions, dominators and loops. */
+#include <assert.h>
+
 #include "isa/lower/ir.h"
 
 static struct ir_block *common_dominator(struct ir_block *a, struct ir_block *b)
@@ -38,6 +40,7 @@ static void number_dominator_tree(struct ir *ir)
         sizes[block->dominator->position] += ++sizes[block->position];
     ir->first->tree_first = ir->first->tree_last = 0;
     for (struct ir_block *block = ir->first->next; block; block = block->next) {
+        assert(block->dominator);
         block->tree_first = block->tree_last = block->dominator->tree_last + 1;
         block->dominator->tree_last += sizes[block->position];
     }

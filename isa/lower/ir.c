@@ -2,14 +2,13 @@
 
 #include <assert.h>
 
-enum { CONSTANT_BUCKETS = 1024, MAX_INSTRUCTIONS = 8 << 20 };
+enum { MAX_INSTRUCTIONS = 8 << 20 };
 
 struct ir *ir_create(struct program *program)
 {
     struct ir *ir = ARENA_NEW(&program->arena, struct ir, 1);
     ir->program = program;
     ir->arena = &program->arena;
-    ir->constants = ARENA_NEW(ir->arena, struct ir_inst *, CONSTANT_BUCKETS);
     return ir;
 }
 
@@ -32,10 +31,35 @@ static struct ir_inst *new_inst(struct ir *ir, enum opcode op, unsigned bits)
     return inst;
 }
 
+/* The hash's upper half, since pointers to different objects differ only in their upper bits. */
+static struct ir_inst **constant_bucket(const struct ir *ir, unsigned bits, uint64_t value)
+{
+    return &ir->constants[(hash_mix(bits, value) >> 32) * ir->constant_buckets >> 32];
+}
+
+static void grow_constants(struct ir *ir)
+{
+    struct ir_inst **old = ir->constants;
+    uint32_t old_buckets = ir->constant_buckets;
+
+    ir->constant_buckets = MAX(4 * old_buckets, 256);
+    ir->constants = ARENA_NEW(ir->arena, struct ir_inst *, ir->constant_buckets);
+    for (uint32_t i = 0; i < old_buckets; i++) {
+        for (struct ir_inst *constant = old[i], *next; constant; constant = next) {
+            struct ir_inst **bucket = constant_bucket(ir, constant->bits, ir_constant_bits(constant));
+            next = constant->next_alike;
+            constant->next_alike = *bucket;
+            *bucket = constant;
+        }
+    }
+}
+
 struct ir_inst *ir_constant(struct ir *ir, unsigned bits, uint64_t value)
 {
+    if (ir->constant_count == ir->constant_buckets)
+        grow_constants(ir);
     value &= low_bits(bits);
-    struct ir_inst **bucket = &ir->constants[hash_mix(bits, value) % CONSTANT_BUCKETS];
+    struct ir_inst **bucket = constant_bucket(ir, bits, value);
     for (struct ir_inst *known = *bucket; known; known = known->next_alike)
         if (known->bits == bits && ir_constant_bits(known) == value)
             return known;
@@ -43,6 +67,7 @@ struct ir_inst *ir_constant(struct ir *ir, unsigned bits, uint64_t value)
     struct ir_inst *constant = new_inst(ir, OP_constant, bits);
     constant->detail.imm = (int64_t)value;
     constant->next_alike = *bucket;
+    ir->constant_count++;
     return *bucket = constant;
 }
 

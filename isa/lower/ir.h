@@ -56,7 +56,8 @@ struct ir {
     struct ir_block *first, *last;
     uint32_t inst_count, block_count;
     VEC(uint8_t) variable_bits; /* of the variables that `get` and `set` use */
-    struct ir_inst **constants;
+    struct ir_inst **constants; /* a hash table, chained by next_alike */
+    uint32_t constant_count, constant_buckets;
     bool irreducible;
     struct operand copy_scratch[2][2]; /* for phis that swap values; by varying and by 64 bits */
 

@@ -22,7 +22,7 @@ void table_free(struct table *table);
 
 /* Appends to a VEC whose items come from malloc. False when memory runs out. */
 #define list_append(list, ...)                                                         \
-    (((list)->count < (list)->capacity ||                                              \
+    ((((list)->items && (list)->count < (list)->capacity) ||                           \
       list_grow((void **)&(list)->items, &(list)->capacity, sizeof *(list)->items)) && \
      ((list)->items[(list)->count++] = (__VA_ARGS__), true))
 
