@@ -75,9 +75,9 @@ static void add_span(struct claim_check *check, run_list *list, uint32_t first, 
 {
     if (first >= end)
         return;
-    struct run *last = list->items && list->count ? &list->items[list->count - 1] : NULL;
-    if (last && last->times == times && last->first + last->count == first)
-        last->count += end - first;
+    struct run last = list->count ? list->items[list->count - 1] : (struct run){0};
+    if (last.count && last.times == times && last.first + last.count == first)
+        list->items[list->count - 1].count += end - first;
     else
         check->tracer->terms.overflowed |= !list_append(list, (struct run){first, end - first, times});
 }
