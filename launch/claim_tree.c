@@ -23,7 +23,10 @@ static void choose_nodes(struct drawing *drawing, struct term root)
 {
     struct term waiting[2 * MOST_INNER_NODES + 1] = {root};
 
-    for (size_t next = 0, count = 1; next < count && drawing->shown.count < MOST_INNER_NODES; next++) {
+    for (size_t next = 0, count = 1, level_end = 0; next < count; next++) {
+        if (next == level_end && drawing->shown.count + (count - next) > MOST_INNER_NODES)
+            break; /* Half a level would look like a lopsided tree. */
+        level_end = next == level_end ? count : level_end;
         const struct term_node *node = term_node(drawing->terms, waiting[next]);
         uint32_t *shown = node ? table_put(&drawing->shown, waiting[next].first) : NULL;
         if (!shown || *shown)

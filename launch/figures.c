@@ -110,10 +110,15 @@ json_t *figures_row(const ws_launch *launch, const ws_options *options)
     enum placement asked = options->timing.placement;
     const char *placement =
         asked == PLACEMENT_WGP || (asked != PLACEMENT_CU && options->device->has_wgp) ? "wgp" : "cu";
+    const ws_device *device = options->device;
+    unsigned width = options->width ? options->width : device_default_width(device);
+    bool has_second_alu = false;
 
-    return json_pack("{sosososssisb}", "label", json_null(), "launch", json_text(launch->root->file),
-                     "device", json_text(options->device->name), "placement", placement, "wave",
-                     options->width ? options->width : device_default_width(options->device), "ran", false);
+    for (size_t i = 0; i < COUNT_OF(device->operations); i++)
+        has_second_alu |= device->operations[i].double_rate;
+    return json_pack("{sosososssisbsb}", "label", json_null(), "launch", json_text(launch->root->file),
+                     "device", json_text(device->name), "placement", placement, "wave", width,
+                     "spans_two_alus", has_second_alu && width == 2 * device->simd_lanes, "ran", false);
 }
 
 static json_int_t count_waves(const json_t *fields)
@@ -173,9 +178,9 @@ unsigned figures_row_distance(const json_t *a, const json_t *b)
     unsigned distance = 0;
 
     for (size_t i = 0; i < COUNT_OF(dimensions); i++) {
-        /* Placement comes with the device, so it is no further difference between two devices. */
-        if (strcmp(dimensions[i], "placement") != 0 || same_member(a, b, "device"))
-            distance += !same_member(a, b, dimensions[i]);
+        /* Placement may come with the device, so between two devices it only breaks a tie. */
+        bool is_minor = !strcmp(dimensions[i], "placement") && !same_member(a, b, "device");
+        distance += same_member(a, b, dimensions[i]) ? 0 : is_minor ? 1 : 2;
     }
     return distance;
 }

@@ -13,7 +13,7 @@ json_t *figures_row(const ws_launch *launch, const ws_options *options);
 void figures_fill_row(json_t *row, const ws_report *report);
 /* Labels each row with what tells it from the others. */
 void figures_label_rows(json_t *rows);
-/* In how many of launch, device, placement and wave width two rows differ. */
+/* Grows with how many of launch, device, placement and wave width two rows differ in. */
 unsigned figures_row_distance(const json_t *a, const json_t *b);
 
 /* The entry of a "lines" array for the same file and line as `line`, or NULL. */

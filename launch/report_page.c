@@ -111,7 +111,7 @@ bool launch_run_recorded(ws_launch *launch, const ws_options *options, struct re
 bool report_page_write(struct report_page *page, const char *command, const json_t *rows,
                        const json_t *document, ws_error *error)
 {
-    static const char *const shown[] = {"ok", "summary", "findings", "explanations"};
+    static const char *const shown[] = {"ok", "summary", "widths", "findings", "explanations"};
     json_t *runs = json_array(), *row;
     size_t index, recorded = 0;
 

@@ -55,8 +55,38 @@ def test_causes_add_up_and_name_the_line(wavestep):
     assert "line 12 is up to 32-way" in explanation["observations"][0]["text"]
 
 
+def test_fewer_resident_workgroups_are_a_cause_of_their_own(wavestep):
+    """The same waves wait equally long, but a CU's 64 KiB of LDS holds one table of 40 KiB or many of 1."""
+    launches = [
+        wavestep.write(
+            f"{words}.yaml",
+            f"{{kernel: {COURSE}/occupancy.cl, global: 262144, local: 256, args: "
+            f"{{next: {{count: 262144, fill: iota}}, ends: {{count: 262144}}, table: {{count: {words}}}}}}}",
+        )
+        for words in (10240, 256)
+    ]
+    document = wavestep.json("compare", *launches, "--device", "cdna3", "--waves", 64)
+    crowded, roomy = (row["cycles"] for row in document["rows"])
+    causes = document["explanations"][0]["causes"]
+    assert causes[0]["kind"] == "rounds" and "304 of 1024 workgroups" in causes[0]["text"]
+    assert sum(cause["cycles"] for cause in causes) == crowded - roomy
+
+
+def test_busy_simds_are_not_blamed_on_rounds(wavestep):
+    """Twice the workgroups fit at wave64, but it wins by its second ALU."""
+    keys = f"kernel: {COURSE}/dual_issue.comp, groups: 192, args: {{values: {{count: {192 * 4096}}}}}"
+    document = wavestep.json("compare", wavestep.write("many.yaml", f"{{{keys}}}"), "--device", "rdna3")
+    (explanation,) = document["explanations"]
+    assert explanation["faster"] == 1 and explanation["causes"][0]["kind"] == "pipe"
+    assert any("wave64 runs common float operations" in each["text"] for each in explanation["observations"])
+
+
 def test_each_row_is_explained_against_its_nearest_neighbour(wavestep):
     document = wavestep.json("compare", SUM, "--device", "rdna2,rdna3")
+    assert [{each["faster"], each["slower"]} for each in document["explanations"]] == [{0, 1}, {0, 2}, {2, 3}]
+    document = wavestep.json(
+        "compare", SUM, "--device", "rdna2,rdna3", "--placement", "cu,wgp", "--waves", 32
+    )
     assert [{each["faster"], each["slower"]} for each in document["explanations"]] == [{0, 1}, {0, 2}, {2, 3}]
 
 

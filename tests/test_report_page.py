@@ -91,6 +91,28 @@ def test_timeline_and_source_are_linked_both_ways_by_keyboard(page, comparison):
     assert plot.get_attribute("data-cycles") == whole
 
 
+def test_a_click_on_a_span_marks_its_line(page, comparison):
+    from selenium.webdriver import ActionChains
+
+    page.open(comparison[0], height=2000)
+    canvas = page.find(".plot canvas:last-child")
+    first_row = 26 + 2 - canvas.rect["height"] // 2
+    ActionChains(page.driver).move_to_element_with_offset(canvas, 0, first_row).click().perform()
+    line = re.search(r"wave 0 .* line (\d+)", page.texts(".readout")[0])[1]
+    assert page.find("#timeline .line[aria-current]").get_attribute("data-line") == line
+
+
+def test_a_phone_needs_no_sideways_scrolling(page, comparison):
+    page.open(comparison[0], width=380)
+    assert page.driver.execute_script("return document.documentElement.scrollWidth") <= 380
+    assert page.find("#summary td:last-child[data-name]").rect["x"] < 380
+
+
+def test_a_run_without_checks_claims_no_absence_of_faults(page, wavestep):
+    page.open(write_page(wavestep, "run", COURSE / "lanes.yaml", "--mode", "fast")[0])
+    assert not page.texts("#summary .badge") and "not checked" in page.texts("#findings")[0]
+
+
 def test_theme_follows_the_system_and_the_button(page, comparison):
     page.open(comparison[0], "dark")
     dark = page.find("body").value_of_css_property("background-color"), pixels(page)
@@ -172,6 +194,7 @@ def test_findings_come_first_and_lead_to_their_lines(page, wavestep):
 
 def test_the_reduction_tree_marks_missing_and_doubled_inputs(page, wavestep):
     page.open(write_page(wavestep, "check", COURSE / "assumes_32.yaml", "--waves", "32,64", status=1)[0])
+    assert page.texts(".widths .badge") == ["✓ wave32", "✕ wave64"]
     assert page.texts("#reduction [aria-pressed=true]") == ["wave64"]
     assert page.texts(".inputs.missing title") == ["values[32..63] missing"]
     page.press("#reduction", "wave32")
@@ -227,6 +250,13 @@ def test_a_large_launch_is_sampled_and_says_so(page, wavestep):
     assert path.stat().st_size < 10_000_000
     page.open(path)
     assert re.search("1 of 100 workgroups.*only the first cycles", page.texts(".sample")[0])
+
+
+def test_a_crowded_timeline_can_be_spread_out(page, wavestep):
+    page.open(write_page(wavestep, "compare", COURSE / "placement_1.yaml", "--waves", "8,16")[0])
+    crowded = page.find(".plot canvas:last-child").rect["height"]
+    page.press("#timeline", "Tall rows")
+    assert crowded < 192 * 10 < page.find(".plot canvas:last-child").rect["height"]
 
 
 def test_the_sample_can_be_chosen(wavestep):

@@ -12,14 +12,15 @@
 
 /**
  * @typedef {Place & {kind: string, severity: string, message: string, hint?: string, count?: number,
- *     waves?: number[], related?: Place[], replay?: string}} Finding
+ *     waves?: number[], related?: Place[]}} Finding
  * @typedef {Place & {kind: string, text: string, cycles?: number}} Statement
  * @typedef {{faster: number, slower: number, summary: string, causes: Statement[],
  *     observations: Statement[]}} Explanation
  * @typedef {{file: string, line: number, cycles: number, stalls: Stalls, lane_use: number,
  *     bank_conflict_cycles: number, worst_ways: number}} LineFigures
  * @typedef {{waves_per_simd: number, max_waves_per_simd: number, groups_per_unit: number, limiter: string,
- *     vgprs: number, sgprs: number, spilled_vgprs: number, lds_bytes: number, units: number}} Occupancy
+ *     vgprs: number, sgprs: number, spilled_vgprs: number, lds_bytes: number, units: number, unit: string,
+ *     groups_by_limit: Record<string, number>}} Occupancy
  */
 
 /**
@@ -113,6 +114,7 @@
  * @property {string} command
  * @property {boolean} ok
  * @property {string} [summary]
+ * @property {{wave: number, ok: boolean, schedules: number}[]} [widths] That `check` tried.
  * @property {Row[]} runs
  * @property {Finding[]} findings
  * @property {Explanation[]} [explanations]

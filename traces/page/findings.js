@@ -1,7 +1,7 @@
 // What is wrong with the kernel, and advice.
 import {report} from './data.js';
 import {basename, html, section, whole} from './dom.js';
-import {lineLink} from './summary.js';
+import {isChecked, lineLink} from './summary.js';
 
 /**
  * @param {import('./data.js').Finding} finding
@@ -38,7 +38,6 @@ function findingCard(finding, show) {
                 ),
             ),
         !!finding.hint && html('p', {}, html('b', {}, 'Likely fix: '), finding.hint),
-        !!finding.replay && html('p', {}, html('b', {}, 'See it again: '), html('code', {}, finding.replay)),
     );
 }
 
@@ -52,7 +51,9 @@ export function findingsSection(show) {
         'Findings',
         report.findings.length
             ? 'An error is a fault in the kernel. A warning does not fail the run.'
-            : 'None.',
+            : isChecked()
+              ? 'None.'
+              : 'The kernel was not checked.',
         [...errors, ...warnings].map(finding => findingCard(finding, show)),
     );
 }

@@ -198,7 +198,7 @@ export class LdsView {
             return html(
                 'span',
                 {class: 'muted'},
-                `${whole(this.recording.lds_bytes)} bytes; this step leaves it alone`,
+                `${whole(this.recording.lds_bytes)} bytes, untouched by this step. A dot is not written yet.`,
             );
         const bank = phase.queues.findIndex(queue => queue.length === phase.ways);
         if (phase.ways === 1)

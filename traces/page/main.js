@@ -5,7 +5,7 @@ import {findingsSection} from './findings.js';
 import {occupancySection} from './occupancy.js';
 import {playerSection} from './player.js';
 import {reductionSection} from './reduction.js';
-import {subject, summarySection} from './summary.js';
+import {cyclesSection, subject, summarySection} from './summary.js';
 import {timelineSection} from './timeline.js';
 
 /** @param {string} id */
@@ -33,7 +33,7 @@ function buildPage() {
         player = playerSection();
     const show = timeline ? timeline.show : () => player && player.scrollIntoView();
     const faults = [findingsSection(show), reductionSection()];
-    const behaviour = [timeline && timeline.element, player, occupancySection()];
+    const behaviour = [cyclesSection(), timeline && timeline.element, player, occupancySection()];
     const faultsFirst = !report.ok || report.command === 'check';
 
     document.title = `${subject()} · wavestep ${report.command}`;

@@ -2,10 +2,23 @@
 import {timedRuns} from './data.js';
 import {counted, html, section, whole} from './dom.js';
 
+/** @param {import('./data.js').Occupancy} occupancy */
+function limitBars({groups_by_limit: limits, groups_per_unit: fewest, limiter}) {
+    return Object.entries(limits)
+        .sort((a, b) => a[1] - b[1])
+        .flatMap(([name, groups]) => {
+            const binds = name === limiter && 'binds';
+            return [
+                html('span', {class: binds}, name),
+                html('i', {class: binds, style: `width:${(100 * fewest) / groups}%`}),
+                html('span', {class: binds}, `allows ${whole(groups)}`),
+            ];
+        });
+}
+
 /** @param {import('./data.js').TimedRow} run */
-function occupancyCard({label, occupancy, wave_count: waves, waves_per_group: groupWaves, timelines}) {
-    const {waves_per_simd: held, max_waves_per_simd: slots, groups_per_unit: groups, units} = occupancy;
-    const unit = timelines && timelines.length ? timelines[0].unit_name : 'unit';
+function occupancyCard({label, occupancy, wave_count: waves, waves_per_group: groupWaves}) {
+    const {waves_per_simd: held, max_waves_per_simd: slots, groups_per_unit: groups, units, unit} = occupancy;
     const facts = [
         [
             'Registers',
@@ -13,7 +26,7 @@ function occupancyCard({label, occupancy, wave_count: waves, waves_per_group: gr
                 occupancy.spilled_vgprs ? `, ${occupancy.spilled_vgprs} spilled` : ''
             }`,
         ],
-        ['LDS', `${whole(occupancy.lds_bytes)} bytes a workgroup`],
+        ['LDS', occupancy.lds_bytes ? `${whole(occupancy.lds_bytes)} bytes a workgroup` : 'none'],
         ['Room for', `${counted(groups, 'workgroup')} on each of ${counted(units, unit)}`],
         [
             'This launch',
@@ -38,6 +51,8 @@ function occupancyCard({label, occupancy, wave_count: waves, waves_per_group: gr
             {},
             facts.flatMap(([name, text]) => [html('dt', {}, name), html('dd', {}, text)]),
         ),
+        html('h4', {}, `How near each resource is to its limit, in workgroups a ${unit}`),
+        html('div', {class: 'limits'}, limitBars(occupancy)),
     );
 }
 

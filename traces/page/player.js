@@ -114,12 +114,13 @@ class Player {
                 html('div', {class: 'stage'}, this.source.element, this.waves),
             ),
             this.lds && this.lds.element,
-            recording.cut &&
-                html(
-                    'p',
-                    {class: 'note'},
-                    `The workgroup goes on; only its first ${whole(recording.steps.length)} steps are here.`,
-                ),
+            html(
+                'p',
+                {class: 'note'},
+                recording.cut &&
+                    `The workgroup goes on; only its first ${whole(recording.steps.length)} steps are here. `,
+                'Keys: ← and → step; B goes to the next barrier, C to a conflict; with Shift, back.',
+            ),
         );
     }
 

@@ -14,7 +14,9 @@ const GUTTER = 112,
     SIMD_GAP = 4;
 const WANTED_HEIGHT = 440,
     THINNEST_ROW = 2,
+    READABLE_ROW = 10,
     THICKEST_ROW = 20,
+    TALLEST_CANVAS = 12000,
     FEWEST_CYCLES = 16;
 export const ZOOM_STEP = 1.6;
 const BARRIER = REASONS.findIndex(reason => reason.key === 'barrier');
@@ -82,6 +84,13 @@ function recordBefore(records, size, cycle) {
     return at < 0 ? [] : records.slice(at, at + size);
 }
 
+/** @param {import('./data.js').Timeline[]} timelines */
+function sampleSize(timelines) {
+    const kept = timelines.reduce((sum, each) => sum + each.kept_groups, 0);
+    const groups = timelines.reduce((sum, each) => sum + each.groups, 0);
+    return kept < groups ? `${whole(kept)} of ${counted(groups, 'workgroup')} shown` : '';
+}
+
 /** @param {Spot} spot */
 function describeSpot({track, wave, span}) {
     const [cycles, reason, number] = wave.spans.slice(3 * span, 3 * span + 3);
@@ -147,7 +156,7 @@ export class TimelineView {
         this.spot = undefined;
         /** @type {{x: number, moved: boolean} | undefined} */
         this.drag = undefined;
-        this.height = this.layOut();
+        this.height = this.layOut(THINNEST_ROW);
 
         this.axis = html('canvas', {class: 'axis', style: `height:${AXIS}px`, 'aria-hidden': 'true'});
         this.canvas = html('canvas', {style: `height:${this.height}px`, 'aria-hidden': 'true'});
@@ -169,9 +178,23 @@ export class TimelineView {
         this.explain(undefined);
     }
 
-    layOut() {
+    hasThinRows() {
+        return this.tracks.some(track => track.height < READABLE_ROW / 2);
+    }
+
+    /** @param {boolean} tall */
+    setTallRows(tall) {
+        const room = Math.floor(TALLEST_CANVAS / this.tracks.length) - 1;
+
+        this.height = this.layOut(Math.max(THINNEST_ROW, tall ? Math.min(READABLE_ROW, room) : 0));
+        this.canvas.style.height = `${this.height}px`;
+        this.draw();
+    }
+
+    /** @param {number} least Pixels of a row. */
+    layOut(least) {
         const height = Math.max(
-            THINNEST_ROW,
+            least,
             Math.min(
                 THICKEST_ROW,
                 Math.floor((WANTED_HEIGHT - timedRuns.length * RUN_HEADING) / this.tracks.length) - 1,
@@ -451,11 +474,13 @@ export class TimelineView {
             if (!above || above.run !== track.run) {
                 context.font = `600 13px ${style.fontFamily}`;
                 context.fillStyle = style.color;
-                context.fillText(
-                    `${run.label} · ${whole(run.cycles)} cycles`,
-                    MARGIN,
-                    track.y - RUN_HEADING / 2 + 1,
-                );
+                const title = `${run.label} · ${whole(run.cycles)} cycles`,
+                    y = track.y - RUN_HEADING / 2 + 1;
+                const after = 2 * MARGIN + context.measureText(title).width;
+                context.fillText(title, MARGIN, y);
+                context.font = `11px ${style.fontFamily}`;
+                context.fillStyle = style.getPropertyValue('--muted');
+                context.fillText(sampleSize(run.timelines || []), after, y);
                 free = 0;
             }
             if (track.y >= free && (!free || above.name !== track.name)) {

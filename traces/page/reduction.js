@@ -168,7 +168,7 @@ class TreeDrawing {
         const left = this.x(low),
             width = Math.max(3, this.x(high + 1) - left);
         const name = `${this.claim.input}[${low === high ? low : `${low}..${high}`}] ${meaning}`;
-        const label = width > 8 * name.length ? `${symbol} ${name}` : width >= 9 ? symbol : '';
+        const label = width > 8 * name.length ? name : width >= 9 ? symbol : '';
 
         return svg(
             'g',
@@ -249,6 +249,8 @@ function claimCard(claim) {
             ),
         ),
         claim.nodes.length > 0 && html('div', {class: 'scrolls'}, new TreeDrawing(claim).element()),
+        claim.nodes.some(({inputs}) => inputs && inputs[1] > inputs[0]) &&
+            html('p', {class: 'note'}, 'The lowest levels are left out: there, a line is a run of inputs.'),
     );
 }
 

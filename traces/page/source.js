@@ -3,6 +3,7 @@ import {lineNumberOf, linesOfFile, report} from './data.js';
 import {basename, html, percent, refill, reveal, stallBar, whole} from './dom.js';
 
 const LONGEST_LISTING = 2000; // lines; of a longer file, only the lines that ran are shown
+const LONG_LINE = 50; // characters; such a line may be cut short
 const TOKEN = new RegExp(
     '(//.*|/\\*.*?\\*/|^\\s*;.*)|\\b(if|else|for|while|do|switch|case|break|continue|' +
         'return|kernel|global|local|constant|private|shared|' +
@@ -22,7 +23,10 @@ function highlighted(text) {
         );
         end = (match.index || 0) + match[0].length;
     }
-    return html('code', {}, parts, text.slice(end));
+    // A line that wraps goes on beneath its own text.
+    const hang = Math.min(24, text.replace(/\t/g, '    ').search(/\S|$/) + 4);
+    const title = text.length > LONG_LINE && text.trim();
+    return html('code', {style: `--hang:${hang}ch`, title}, parts, text.slice(end));
 }
 
 /**
@@ -75,7 +79,7 @@ export class SourceView {
         refill(
             this.element,
             files.map(file => this.listing(file, figures)),
-            !files.length && html('p', {class: 'note'}, 'The module has no source lines.'),
+            !files.length && html('p', {class: 'note'}, 'No source lines: compile the module with -g.'),
         );
         this.element.style.setProperty('--lines', String(this.element.querySelectorAll('.line').length));
         this.mark(this.current);
@@ -96,7 +100,12 @@ export class SourceView {
             texts.length && texts.length <= LONGEST_LISTING
                 ? texts.map((_, i) => i + 1)
                 : [...numbers.keys()].filter(line => line).sort((a, b) => a - b);
-        const headings = figures ? ['Wave cycles', '', 'Lanes', conflicts(figures) ? 'Banks' : ''] : [];
+        const headings = [
+            ['Wave cycles', 'cycles at the line, summed over all waves'],
+            ['', ''],
+            ['Lanes', 'lane use'],
+            [conflicts(figures) ? 'Banks' : '', 'the worst bank conflict'],
+        ];
 
         return html(
             'div',
@@ -104,7 +113,7 @@ export class SourceView {
             html(
                 'div',
                 {class: 'line heading'},
-                headings.map(text => html('span', {class: 'figure'}, text)),
+                figures && headings.map(([text, title]) => html('span', {class: 'figure', title}, text)),
                 html('span'),
                 html('b', {title: file}, basename(file)),
             ),
@@ -162,6 +171,12 @@ export class SourceView {
             after.setAttribute('aria-current', 'true');
             reveal(this.element, after);
         }
+    }
+
+    /** @param {import('./data.js').LineFigures[]} figures Costliest first. */
+    revealCostliest(figures) {
+        const row = figures.map(each => this.rows.get(lineNumberOf(each.file, each.line))).find(Boolean);
+        if (row && !this.current) reveal(this.element, row);
     }
 
     /**

@@ -1,9 +1,11 @@
 // The first screen: the verdict, the runs on one scale, and why they differ.
 import {REASONS, report, timedRuns} from './data.js';
-import {basename, counted, html, percent, stallBar, swatch, whole} from './dom.js';
+import {basename, counted, html, percent, section, stallBar, swatch, whole} from './dom.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./data.js').TimedRow} TimedRow */
+
+const MOST_OPEN_EXPLANATIONS = 4;
 
 /** @param {string[]} names */
 function distinct(names) {
@@ -18,6 +20,10 @@ function errorFindings() {
     return report.findings.filter(finding => finding.severity === 'error');
 }
 
+export function isChecked() {
+    return report.runs.some(run => run.ran && run.mode !== 'fast');
+}
+
 function headline() {
     const ranked = [...timedRuns].sort((a, b) => a.cycles - b.cycles);
     const [best, worst] = [ranked[0], ranked[ranked.length - 1]];
@@ -25,7 +31,7 @@ function headline() {
     if (!report.ok)
         return `The kernel is at fault: ${distinct(errorFindings().map(finding => finding.kind))}`;
     if (!report.runs.some(run => run.ran)) return 'None of these can run';
-    if (report.runs[0].mode === 'fast') return 'Ran to its end, without checks or timing';
+    if (!isChecked()) return 'Ran to its end, without checks or timing';
     if (report.command === 'check' || !best) return 'No fault found';
     if (best === worst) return `${whole(best.cycles)} cycles on ${best.device}, wave${best.wave}`;
     if (worst.cycles <= 1.02 * best.cycles) return `About the same: ${whole(best.cycles)} cycles`;
@@ -39,7 +45,7 @@ function badges() {
         warnings = report.findings.filter(finding => finding.severity === 'warning').length;
     const unmet =
         report.ok && report.runs.some(run => (run.claims || []).some(claim => claim.verdict === 'wrong'));
-    const compared = report.runs.filter(run => run.reference === false);
+    const compared = report.runs.filter(run => run.reference === false && report.command !== 'check');
     const agree = compared.every(run => run.agrees);
 
     return html(
@@ -47,7 +53,7 @@ function badges() {
         {class: 'badges'},
         errors
             ? html('a', {class: 'badge bad', href: '#findings'}, `✕ ${counted(errors, 'error')}`)
-            : report.ok && html('span', {class: 'badge good'}, '✓ No errors'),
+            : report.ok && isChecked() && html('span', {class: 'badge good'}, '✓ No errors'),
         warnings > 0 &&
             html('a', {class: 'badge warn', href: '#findings'}, `! ${counted(warnings, 'warning')}`),
         unmet &&
@@ -89,9 +95,9 @@ function tableRow(row) {
         'tr',
         {},
         name,
-        html('td', {class: 'cycles'}, `${run.complete ? '' : '≥ '}${whole(run.cycles)}`),
+        html('td', {class: 'cycles', 'data-name': 'Cycles'}, (run.complete ? '' : '≥ ') + whole(run.cycles)),
         html('td', {class: 'bar'}, stallBar(run.stalls, run.cycles / longest)),
-        COLUMNS.map(column => html('td', {}, column[2](run))),
+        COLUMNS.map(column => html('td', {'data-name': column[0]}, column[2](run))),
     );
 }
 
@@ -163,35 +169,53 @@ function typeset(text) {
  * @param {import('./data.js').Explanation} explanation
  * @param {(file: string, line: number) => void} show
  */
-function explanationCard({summary, causes, observations}, show) {
+function explanationCard({slower, summary, causes, observations}, show) {
     const signed = (/** @type {number} */ cycles) => (cycles < 0 ? '−' : '+') + whole(Math.abs(cycles));
+    /** @type {(name: string, title: string, items: HTMLElement[]) => HTMLElement | false} */
+    const list = (name, title, items) =>
+        items.length > 0 && html('div', {class: name}, html('h4', {}, title), html('ul', {}, items));
 
     return html(
         'div',
         {class: 'card explanation'},
         html('h3', {}, typeset(summary)),
-        causes.length > 0 &&
-            html(
-                'ul',
-                {class: 'causes'},
-                causes.map(cause =>
-                    html(
-                        'li',
-                        {},
-                        html('b', {}, signed(cause.cycles || 0)),
-                        swatch(cause.kind),
-                        html('span', {}, typeset(cause.text)),
-                        lineLink(cause, show),
-                    ),
+        list(
+            'causes',
+            `Where ${report.runs[slower].label} loses its cycles`,
+            causes.map(cause =>
+                html(
+                    'li',
+                    {},
+                    html('b', {}, signed(cause.cycles || 0)),
+                    swatch(cause.kind),
+                    html('span', {}, typeset(cause.text)),
+                    lineLink(cause, show),
                 ),
             ),
-        observations.length > 0 &&
-            html(
-                'ul',
-                {class: 'observations'},
-                observations.map(observation => html('li', {}, typeset(observation.text))),
-            ),
+        ),
+        list(
+            'observations',
+            'What differs',
+            observations.map(observation => html('li', {}, typeset(observation.text))),
+        ),
     );
+}
+
+/** @param {(file: string, line: number) => void} show */
+function explanationCards(show) {
+    const cards = (report.explanations || []).map(explanation => explanationCard(explanation, show));
+    const rest = cards.splice(MOST_OPEN_EXPLANATIONS);
+
+    return [
+        html('div', {class: 'explanations'}, cards),
+        rest.length > 0 &&
+            html(
+                'details',
+                {},
+                html('summary', {}, counted(rest.length, 'more explanation')),
+                html('div', {class: 'explanations'}, rest),
+            ),
+    ];
 }
 
 function footnotes() {
@@ -201,7 +225,9 @@ function footnotes() {
         .map(run => `${run.label}: ${run.difference}.`);
     const omitted = report.omitted.map(part => `To stay under 10 MB, this page leaves out ${part}.`);
 
-    return [...differences, ...new Set(omitted), ...bases].map(text => html('p', {class: 'note'}, text));
+    return [...differences, ...new Set(omitted), [...bases].join(' ')].map(
+        text => !!text && html('p', {class: 'note'}, text),
+    );
 }
 
 function resultLines() {
@@ -220,6 +246,32 @@ function resultLines() {
     );
 }
 
+function widthVerdicts() {
+    return (
+        !!report.widths &&
+        html(
+            'p',
+            {class: 'badges widths'},
+            report.widths.map(({wave, ok, schedules}) =>
+                html(
+                    'span',
+                    {class: `badge ${ok ? 'good' : 'bad'}`, title: `${counted(schedules, 'schedule')} tried`},
+                    `${ok ? '✓' : '✕'} wave${wave}`,
+                ),
+            ),
+        )
+    );
+}
+
+/** `check` asks whether the kernel is right, so its cycles stand further down. */
+export function cyclesSection() {
+    return (
+        report.command === 'check' &&
+        timedRuns.length > 0 &&
+        section('cycles', 'Cycles', 'One timed run at each of these widths.', runTable(), footnotes())
+    );
+}
+
 /** @param {(file: string, line: number) => void} show Brings a source line into view. */
 export function summarySection(show) {
     const devices = distinct(report.runs.map(run => run.device));
@@ -231,12 +283,9 @@ export function summarySection(show) {
         html('div', {class: 'headline'}, html('h1', {}, headline()), badges()),
         !!report.summary && html('p', {class: 'lead'}, report.summary),
         resultLines(),
-        (timedRuns.length > 0 || report.runs.length > 1) && runTable(),
-        html(
-            'div',
-            {class: 'explanations'},
-            (report.explanations || []).map(explanation => explanationCard(explanation, show)),
-        ),
-        footnotes(),
+        widthVerdicts(),
+        report.command !== 'check' && (timedRuns.length > 0 || report.runs.length > 1) && runTable(),
+        explanationCards(show),
+        (report.command !== 'check' || !timedRuns.length) && footnotes(),
     );
 }

@@ -52,10 +52,24 @@ function reasonToggles(isolate) {
     return html('div', {class: 'legend', role: 'group', 'aria-label': 'Show one reason alone'}, toggles);
 }
 
+/** @param {TimelineView} view */
+function tallRowsToggle(view) {
+    const toggle = html('button', {type: 'button', 'aria-pressed': 'false'}, 'Tall rows');
+
+    toggle.addEventListener('click', () => {
+        const tall = toggle.getAttribute('aria-pressed') !== 'true';
+        toggle.setAttribute('aria-pressed', String(tall));
+        view.setTallRows(tall);
+    });
+    return toggle;
+}
+
 /** @returns {{element: HTMLElement, show: (file: string, line: number) => void}} */
 export function timelineSection() {
-    const listRun = (/** @type {number} */ run) =>
+    const listRun = (/** @type {number} */ run) => {
         source.list(filesOfRun(timedRuns[run]), timedRuns[run].lines);
+        requestAnimationFrame(() => source.revealCostliest(timedRuns[run].lines));
+    };
     const runs = chooser(
         'The run whose figures stand beside the source',
         timedRuns.map(run => run.label),
@@ -88,7 +102,7 @@ export function timelineSection() {
             'Choose a source line to see when it runs, or a span to see its line.',
         html(
             'div',
-            {class: 'split'},
+            {class: timedRuns.some(run => filesOfRun(run).length) ? 'split' : 'split without-source'},
             html(
                 'div',
                 {class: 'card'},
@@ -105,6 +119,7 @@ export function timelineSection() {
                         button('−', 'Zoom out', () => view.zoom(1 / ZOOM_STEP)),
                         button('+', 'Zoom in', () => view.zoom(ZOOM_STEP)),
                         button('All', 'Show all', () => view.zoom(0)),
+                        view.hasThinRows() && tallRowsToggle(view),
                     ),
                 ),
                 view.tracks.length
