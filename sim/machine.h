@@ -59,12 +59,12 @@ struct wave {
     uint32_t pc;       /* where it goes on; at a barrier, the barrier. Stale while it runs. */
     uint32_t path_pc;  /* where the active lanes began to run straight */
     uint32_t watchers; /* observers that want its every instruction */
+    bool polled;       /* has used an atomic's result or a volatile load, and so may be waiting for others */
+    bool gathered;     /* is back at a barrier where its lanes were parked */
     /* The last backward jump in the code that it has taken since the schedule cleared this, and before. */
     uint32_t outer_jump, earlier_outer_jump;
     uint64_t steps;    /* instructions run, up to path_pc */
     uint64_t deadline; /* it stops at the first backward jump once `steps` has come this far */
-    bool polled;       /* has used an atomic's result or a volatile load, and so may be waiting for others */
-    bool gathered;     /* is back at a barrier where its lanes were parked */
 
     /* The lanes that are not active: those at later instructions, latest first, and those parked at a
      * barrier until the others have had their chance to reach it. */
