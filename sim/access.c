@@ -52,11 +52,75 @@ uint64_t atomic_outcome(const struct inst *inst, uint64_t old, uint64_t value, u
     return combine(old, value, 0) & low_bits(bits);
 }
 
+/* An operand's lanes, with what a loop would otherwise read again after each store. */
+struct row {
+    uint8_t *data;
+    size_t step;
+};
+
+static inline struct row row_of(const struct lanes *lanes, const struct operand *operand)
+{
+    return (struct row){operand_row(lanes, operand), operand->stride ? operand->bits / 8 : 0};
+}
+
+/* These two are made once for each `bytes`. */
+static inline __attribute__((always_inline)) void combine_lanes(struct wave *wave,
+                                                                const struct access *access, unsigned bytes)
+{
+    const struct inst *inst = access->inst;
+    op_function *combine = op_evaluator(inst->detail.combine, inst->size);
+    struct row values = row_of(&wave->lanes, &inst->operands[2]), olds = row_of(&wave->lanes, &inst->result);
+    uint8_t *data = access->data;
+    const uint32_t *offsets = access->offsets;
+    size_t stride = lane_stride(wave, access);
+    uint64_t changed = 0;
+
+    foreach_lane(lane, access->lanes) {
+        uint8_t *at = data + lane * stride + offsets[lane];
+        uint64_t old = read_bytes(at, bytes);
+        uint64_t outcome =
+            combine(old, read_bytes(values.data + lane * values.step, bytes), 0) & low_bits(8 * bytes);
+        changed |= outcome ^ old;
+        if (outcome != old)
+            write_bytes(at, bytes, outcome);
+        write_bytes(olds.data + lane * olds.step, bytes, old);
+    }
+    wave->machine->global_changes += changed && access->allocation->space == SPACE_GLOBAL;
+}
+
+static inline __attribute__((always_inline)) void move_lanes(struct wave *wave, const struct access *access,
+                                                             unsigned bytes)
+{
+    const struct inst *inst = access->inst;
+    struct row row = row_of(&wave->lanes, inst->op == OP_store ? &inst->operands[2] : &inst->result);
+    uint8_t *data = access->data;
+    const uint32_t *offsets = access->offsets;
+    size_t stride = lane_stride(wave, access);
+
+    if (inst->op == OP_store)
+        foreach_lane(lane, access->lanes)
+            memcpy(data + lane * stride + offsets[lane], row.data + lane * row.step, bytes);
+    else
+        foreach_lane(lane, access->lanes)
+            write_bytes(row.data + lane * row.step, MAX(bytes, 4),
+                        read_bytes(data + lane * stride + offsets[lane], bytes));
+}
+
 static void perform_atomic(struct wave *wave, const struct access *access)
 {
     struct lanes *lanes = &wave->lanes;
     const struct inst *inst = access->inst;
+    bool fills_registers = inst->detail.kind == ATOMIC_COMBINE && inst->result.stride &&
+                           inst->result.bits == 8 * inst->detail.bytes;
 
+    if (fills_registers && inst->detail.bytes == 4) {
+        combine_lanes(wave, access, 4);
+        return;
+    }
+    if (fills_registers) {
+        combine_lanes(wave, access, 8);
+        return;
+    }
     foreach_lane(lane, access->lanes) {
         uint8_t *at = access_bytes(access, wave, lane);
         uint64_t old = read_bytes(at, inst->detail.bytes);
@@ -72,21 +136,22 @@ static void perform_atomic(struct wave *wave, const struct access *access)
 
 void perform_access(struct wave *wave, const struct access *access)
 {
-    struct lanes *lanes = &wave->lanes;
     const struct inst *inst = access->inst;
     unsigned bytes = inst->detail.bytes;
 
     if (inst->op == OP_atomic)
         perform_atomic(wave, access);
-    else if (inst->op == OP_store)
-        foreach_lane(lane, access->lanes)
-            write_bytes(access_bytes(access, wave, lane), bytes, lane_read(lanes, &inst->operands[2], lane));
-    else if (!inst->result.stride)
-        uniform_write(lanes, &inst->result,
+    else if (inst->op == OP_load && !inst->result.stride)
+        uniform_write(&wave->lanes, &inst->result,
                       read_bytes(access_bytes(access, wave, first_lane(access->lanes)), bytes));
+    else if (bytes == 1)
+        move_lanes(wave, access, 1);
+    else if (bytes == 2)
+        move_lanes(wave, access, 2);
+    else if (bytes == 4)
+        move_lanes(wave, access, 4);
     else
-        foreach_lane(lane, access->lanes)
-            lane_write(lanes, &inst->result, lane, read_bytes(access_bytes(access, wave, lane), bytes));
+        move_lanes(wave, access, 8);
 }
 
 const struct allocation *lane_address(const struct wave *wave, const struct inst *inst, unsigned lane,

@@ -147,11 +147,15 @@ static inline uint8_t *allocation_data(const struct allocation *allocation, cons
                                                 : allocation->data;
 }
 
+/* Bytes between one lane's copy of the allocation and the next's. */
+static inline size_t lane_stride(const struct wave *wave, const struct access *access)
+{
+    return access->allocation->space == SPACE_PRIVATE ? wave->machine->program->private_bytes : 0;
+}
+
 static inline uint8_t *access_bytes(const struct access *access, const struct wave *wave, unsigned lane)
 {
-    size_t lane_stride =
-        access->allocation->space == SPACE_PRIVATE ? wave->machine->program->private_bytes : 0;
-    return access->data + lane * lane_stride + access->offsets[lane];
+    return access->data + lane * lane_stride(wave, access) + access->offsets[lane];
 }
 
 #endif

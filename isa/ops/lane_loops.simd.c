@@ -64,6 +64,24 @@ static const struct inst *call_each_lane(struct lanes *lanes, const struct inst 
     return inst + 1;
 }
 
+/* The usual case: a function of one float. */
+static const struct inst *call_each_word(struct lanes *lanes, const struct inst *inst)
+{
+    op_function *evaluate = op_evaluator(inst->op, 32);
+    const uint32_t *in = operand_row(lanes, &inst->operands[0]);
+    uint32_t *out = operand_row(lanes, &inst->result);
+
+    foreach_lane(lane, lanes->active)
+        out[lane] = (uint32_t)evaluate(in[lane], 0, 0);
+    return inst + 1;
+}
+
+static bool is_function_of_words(const struct inst *inst)
+{
+    return inst->size == 32 && inst->result.bits == 32 && inst->result.stride &&
+           inst->operands[0].bits == 32 && inst->operands[0].stride && !inst->operands[1].bits;
+}
+
 inst_handler *SIMD_NAME(find_lane_handler)(const struct inst *inst)
 {
     static inst_handler *const handlers[OP_COUNT][2][2] = {
@@ -72,5 +90,7 @@ inst_handler *SIMD_NAME(find_lane_handler)(const struct inst *inst)
 #include "isa/ops/opcodes.def"
     };
     inst_handler *handler = handlers[inst->op][inst->result.stride != 0][inst->size == 64];
-    return handler ? handler : op_is(inst->op, LANEWISE) ? call_each_lane : NULL;
+    if (handler || !op_is(inst->op, LANEWISE))
+        return handler;
+    return is_function_of_words(inst) ? call_each_word : call_each_lane;
 }
