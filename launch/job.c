@@ -65,7 +65,9 @@ void job_run(struct job *job, const char *input)
     if (!status)
         return;
     const char *output = text_view(&job->log) + start;
-    size_t length = strlen(output);
+    /* LLVM follows the cause of a crash with its own call stack. */
+    const char *trace = strstr(output, "PLEASE submit a bug report");
+    size_t length = trace ? (size_t)(trace - output) : strlen(output);
     while (length && output[length - 1] == '\n')
         length--;
     guard_fail(guard, WS_BAD_INPUT, "%s: %s %s:\n%.*s", job->name, job->command.items[0],

@@ -146,14 +146,6 @@ static const char *rename_overloads(struct job *job, const char *bitcode)
     return convert_ir(job, "-c", job_write(job, "renamed.ll", text, strlen(text)), "renamed.bc").name;
 }
 
-static bool mention_overloads(const ws_file *sources, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (memmem(sources[i].bytes, sources[i].size, "overloadable", strlen("overloadable")))
-            return true;
-    return false;
-}
-
 /* Renaming takes two more runs of clang. An included file's overloads show only in a first try's outcome. */
 static ws_file translate(struct job *job, const char *bitcode, bool has_overloads)
 {
@@ -171,22 +163,14 @@ static ws_file translate(struct job *job, const char *bitcode, bool has_overload
     return run_to_file(job, NULL, "module.spv");
 }
 
-/* clang declares a built-in function on demand, but not once the program has a function of that name. The
- * header that declares them all is slow to read. */
-static void add_declarations_for(struct job *job, const ws_file *sources, size_t count)
-{
-    if (mention_overloads(sources, count))
-        JOB_ADD(job, "-cl-no-stdinc", "-Xclang", "-finclude-default-header");
-}
-
 /* A launch's variables at program scope need not outlast a dispatch, so it may have them. */
 ws_file opencl_compile_file(struct job *job, const char *path, const char *const *flags)
 {
     add_clang(job, ",+__opencl_c_program_scope_global_variables,+cl_khr_mipmap_image", flags);
     ws_file source = job_read(job, path);
-    add_declarations_for(job, &source, 1);
+    opencl_add_workarounds(job, &source, 1);
     JOB_ADD(job, "-c", job_operand(job, path));
-    return translate(job, run_to_file(job, NULL, "module.bc").name, mention_overloads(&source, 1));
+    return translate(job, run_to_file(job, NULL, "module.bc").name, opencl_may_overload(&source, 1));
 }
 
 struct step {
@@ -259,7 +243,7 @@ static ws_file run_clang(struct job *job, const struct step *step, const char *c
     const char *source = write_sources(job, step);
 
     add_clang(job, "", step->flags);
-    add_declarations_for(job, step->files, step->count);
+    opencl_add_workarounds(job, step->files, step->count);
     job_add(job, action);
     JOB_ADD(job, "-fdebug-compilation-dir=.", "-iquote", job_path(job, "headers"), "-I",
             job_path(job, "headers"), "-");
@@ -338,7 +322,7 @@ static ws_file link_inputs(struct job *job, const struct step *step)
     }
     if (!step->to_object)
         return opencl_finish(
-            job, translate(job, paths[0], mention_overloads(parts.items + 1, parts.count - 1)), &parts);
+            job, translate(job, paths[0], opencl_may_overload(parts.items + 1, parts.count - 1)), &parts);
     parts.items[0] = job_read(job, paths[0]);
     parts.items[0].name = "bitcode";
     return bundle_pack(&job->arena, parts.items, parts.count);

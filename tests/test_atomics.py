@@ -134,3 +134,23 @@ def test_counting_across_workgroups(wavestep, width):
     arguments = dict(data=numpy.zeros(3, "i4"))
     got = run_on(wavestep, "k.spvasm", assembly(body, size=50), arguments, "--wave", width, groups=3)["data"]
     assert list(got) == [150, -150, -3 * sum(range(50))]
+
+
+@pytest.mark.parametrize("standard", ["CL2.0", "CL3.0"])
+def test_opencl_compare_exchange_of_floats(wavestep, standard):
+    source = """kernel void k(global atomic_float *sum, global atomic_double *product,
+                              global atomic_int *last) {
+        float old = atomic_load(sum);
+        while (!atomic_compare_exchange_weak(sum, &old, old + 0.25f * get_global_id(0)))
+            ;
+        double wide = 0;
+        while (!atomic_compare_exchange_strong_explicit(product, &wide, wide * 2, memory_order_relaxed,
+                                                        memory_order_relaxed, memory_scope_device))
+            ;
+        int zero = 0;
+        atomic_compare_exchange_strong(last, &zero, -7);
+    }"""
+    args = {"sum": [0.5], "product": [1.5], "last": [0]}
+    expect = {"sum": [0.5 + sum(range(40)) / 4], "product": [1.5 * 2**40], "last": [-7]}
+    launch = wavestep.launch("k.cl", source, std=standard, groups=2, local=20, args=args, expect=expect)
+    assert wavestep.json("run", launch, "--mode", "checked")["findings"] == []

@@ -298,6 +298,15 @@ def test_png_and_npy_files(wavestep):
     assert_array_equal(numpy.load(wavestep.directory / "out.npy")[:, :, :3], pixels * 257)
 
 
+def test_a_constant_sampler_need_not_name_its_filter(wavestep):
+    source = """kernel void k(read_only image1d_t in, global float *out) {
+        const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE;
+        *out = read_imagef(in, edge, 0.9f).x;
+    }"""
+    args = {"in": {"format": "r32f", "size": 2, "values": [3, 5]}, "out": [0]}
+    assert list(wavestep.output(wavestep.launch("k.cl", source, groups=1, local=1, args=args), "out")) == [3]
+
+
 def test_dispatches_share_an_image(wavestep):
     gray = numpy.array([[1, 2, 60000]])
     write_png(wavestep.directory / "gray.png", gray, color_type=0, bits=16)

@@ -109,6 +109,23 @@ def test_a_union_passed_by_value_keeps_the_padding_of_its_first_member(wavestep)
     assert list(wavestep.output(launch, "out")) == [40, 20, 30, 20]
 
 
+def test_opencl_packed_dot_products(wavestep):
+    source = """kernel void k(global int *out) {
+        uint a = out[0], b = out[1];
+        out[0] = dot_4x8packed_uu_uint(a, b);
+        out[1] = dot_4x8packed_ss_int(a, b);
+        out[2] = dot_4x8packed_us_int(a, b);
+        out[3] = dot_acc_sat_4x8packed_su_int(a, b, INT_MIN + 100);
+    }"""
+    launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [0x02FF, 0xFE03, 0, 0]})
+    assert list(wavestep.output(launch, "out")) == [
+        255 * 3 + 2 * 254,
+        -3 - 4,
+        255 * 3 - 4,
+        -(2**31) + 100 - 3 + 508,
+    ]
+
+
 def test_memmove(wavestep):
     source = "kernel void k(global int *out) { if (out[0]) __builtin_memmove(out + 1, out, 12); }"
     launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [1, 2, 3, 4]})

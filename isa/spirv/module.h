@@ -15,6 +15,9 @@ struct source_file {
     const char *text; /* NULL where unknown */
 };
 
+/* What llvm-spirv writes for a sampler that names no filter. Drivers take the nearest texel. */
+#define SPV_FILTER_UNSTATED UINT32_MAX
+
 struct spirv_inst {
     const uint32_t *words;
     uint16_t opcode, word_count;

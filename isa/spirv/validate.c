@@ -21,6 +21,8 @@ static void excuse_llvm(const ws_module *module, const struct spirv_inst *inst, 
     /* Addresses are specialization constants, and yet it puts them in plain composites. */
     if (inst->opcode == SpvOpConstantComposite)
         words[0] += SpvOpSpecConstantComposite - SpvOpConstantComposite;
+    if (inst->opcode == SpvOpConstantSampler && spirv_word(inst, 5) == SPV_FILTER_UNSTATED)
+        words[5] = SpvSamplerFilterModeNearest;
     /* OpenCL C defines get_global_size(3). */
     if (inst->opcode == SpvOpCompositeExtract && inst->word_count == 5 &&
         module_work_item_query(module, words[3]) != SpvBuiltInMax)

@@ -373,11 +373,13 @@ static void translate_sampled_image(struct translator *t)
 
 static void translate_constant_sampler(struct translator *t)
 {
+    uint32_t filter = word(t, 5) == SPV_FILTER_UNSTATED ? SpvSamplerFilterModeNearest : word(t, 5);
+
     if (word(t, 3) > SpvSamplerAddressingModeRepeatMirrored || word(t, 4) > 1 ||
-        word(t, 5) > SpvSamplerFilterModeLinear)
+        filter > SpvSamplerFilterModeLinear)
         invalid(t, "there is no such addressing or filter mode");
-    set_scalar_result(
-        t, ir_constant(t->ir, 64, CONSTANT_SAMPLER | word(t, 3) | word(t, 4) << 8 | word(t, 5) << 16));
+    set_scalar_result(t,
+                      ir_constant(t->ir, 64, CONSTANT_SAMPLER | word(t, 3) | word(t, 4) << 8 | filter << 16));
 }
 
 static bool translate_image_instruction(struct translator *t)
