@@ -130,23 +130,7 @@ static ws_file convert_ir(struct job *job, const char *action, const char *input
     return run_to_file(job, NULL, output_name);
 }
 
-/* llvm-spirv knows a built-in function by its mangled name alone. So it takes the program's own overload of
- * `dot`, or its `convert_pixel`, for one, and crashes or writes the wrong instruction. */
-static const char *rename_overloads(struct job *job, const char *bitcode)
-{
-    const char *original = convert_ir(job, "-S", bitcode, "module.ll").bytes, *text = original;
-
-    for (const char *line = original; (line = strstr(line, "\ndefine ")); line++) {
-        const char *name = strchr(line, '@');
-        if (name && !strncmp(name, "@_Z", 3)) {
-            name = arena_string(&job->arena, name, strcspn(name, "(") + 1);
-            text = job_replace(job, text, name, arena_printf(&job->arena, "@own%s", name + 1));
-        }
-    }
-    return convert_ir(job, "-c", job_write(job, "renamed.ll", text, strlen(text)), "renamed.bc").name;
-}
-
-/* Renaming takes two more runs of clang. An included file's overloads show only in a first try's outcome. */
+/* Mending takes two more runs of clang, so most programs go without. */
 static ws_file translate(struct job *job, const char *bitcode, bool has_overloads)
 {
     if (!has_overloads) {
@@ -157,7 +141,8 @@ static ws_file translate(struct job *job, const char *bitcode, bool has_overload
         if (spirv.bytes && !opencl_defines_overloads(job, spirv))
             return spirv;
     }
-    bitcode = rename_overloads(job, bitcode);
+    const char *text = opencl_mend_ir(job, convert_ir(job, "-S", bitcode, "module.ll").bytes);
+    bitcode = convert_ir(job, "-c", job_write(job, "mended.ll", text, strlen(text)), "mended.bc").name;
     add_translator(job);
     JOB_ADD(job, bitcode);
     return run_to_file(job, NULL, "module.spv");

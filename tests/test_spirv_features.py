@@ -126,6 +126,25 @@ def test_opencl_packed_dot_products(wavestep):
     ]
 
 
+def test_orders_scopes_and_flags_may_be_passed_on(wavestep):
+    source = """
+        int add(global atomic_int *sum, memory_order order, memory_scope scope) {
+            atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, scope);
+            return atomic_fetch_add_explicit(sum, 2, order, scope);
+        }
+        void wait(cl_mem_fence_flags flags) { mem_fence(flags); barrier(flags); }
+        kernel void k(global int *out) {
+            local int tile[40];
+            int i = get_local_id(0);
+            tile[i] = i;
+            add((global atomic_int *)out, memory_order_acq_rel, memory_scope_device);
+            wait(CLK_LOCAL_MEM_FENCE);
+            out[1 + i] = tile[39 - i];
+        }"""
+    launch = wavestep.launch("k.cl", source, groups=1, local=40, args={"out": {"count": 41}})
+    assert list(wavestep.output(launch, "out")) == [80, *range(39, -1, -1)]
+
+
 def test_memmove(wavestep):
     source = "kernel void k(global int *out) { if (out[0]) __builtin_memmove(out + 1, out, 12); }"
     launch = wavestep.launch("k.cl", source, groups=1, local=1, args={"out": [1, 2, 3, 4]})

@@ -7,6 +7,8 @@
 #include "isa/spirv/names.h"
 #include "isa/spirv/tools.h"
 
+enum { INTERNAL_LINKAGE = INT32_MAX - 1 };
+
 struct copy {
     const ws_module *module;
     uint32_t *words;
@@ -21,6 +23,10 @@ static void excuse_llvm(const ws_module *module, const struct spirv_inst *inst, 
     /* Addresses are specialization constants, and yet it puts them in plain composites. */
     if (inst->opcode == SpvOpConstantComposite)
         words[0] += SpvOpSpecConstantComposite - SpvOpConstantComposite;
+    /* The functions that it adds, to map a memory order at run time, have a linkage type of its own. */
+    if (inst->opcode == SpvOpDecorate && spirv_word(inst, 2) == SpvDecorationLinkageAttributes &&
+        words[inst->word_count - 1] == INTERNAL_LINKAGE)
+        words[inst->word_count - 1] = SpvLinkageTypeExport;
     if (inst->opcode == SpvOpConstantSampler && spirv_word(inst, 5) == SPV_FILTER_UNSTATED)
         words[5] = SpvSamplerFilterModeNearest;
     /* OpenCL C defines get_global_size(3). */
