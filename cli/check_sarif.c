@@ -42,15 +42,31 @@ static json_t *location_json(const json_t *place)
     return location;
 }
 
-static json_t *result_json(const json_t *report, const json_t *finding)
+/* A result's related places have to differ, which their numbers see to. */
+static void add_related(json_t *related, const json_t *place, const char *text)
 {
+    json_t *location = location_json(place);
+
+    json_object_set_new(location, "id", json_integer((json_int_t)json_array_size(related)));
+    if (text)
+        json_object_set_new(location, "message", message_json(text));
+    json_array_append_new(related, location);
+}
+
+/* One result for a fault, with its other findings among the related places. */
+static json_t *result_json(const json_t *report, size_t position)
+{
+    const json_t *findings = json_object_get(report, "findings"),
+                 *finding = json_array_get(findings, position), *place;
     const char *hint = string_at(finding, "hint");
-    const json_t *place;
     json_t *related = json_array();
     size_t index;
 
     json_array_foreach(json_object_get(finding, "related"), index, place)
-        json_array_append_new(related, location_json(place));
+        add_related(related, place, NULL);
+    json_array_foreach(findings, index, place)
+        if (index != position && finding_leader(findings, index) == position)
+            add_related(related, place, string_at(place, "message"));
     json_t *result = json_pack(
         "{sssss{so}s[o]sosIs{sssO*sO*}}", "ruleId", string_at(finding, "kind"), "level",
         strcmp(string_at(finding, "severity"), "warning") ? "error" : "warning", "message", "text",
@@ -77,7 +93,9 @@ bool write_sarif(const char *path, const json_t *reports, ws_error *error)
                                                       message_json(string_at(report, "error"))));
         json_array_foreach(json_object_get(report, "findings"), j, finding) {
             const char *kind = string_at(finding, "kind");
-            json_array_append_new(results, result_json(report, finding));
+            if (finding_leader(json_object_get(report, "findings"), j) != j)
+                continue;
+            json_array_append_new(results, result_json(report, j));
             if (!json_object_get(kinds, kind))
                 json_array_append_new(rules, json_pack("{ss}", "id", kind));
             json_object_set_new(kinds, kind, json_true());

@@ -84,6 +84,8 @@ void start_progress(const ws_options *options);
 void stop_progress(void);
 
 /* print_findings.c */
+/* The finding that one is shown under. That is itself, unless it is part of another in the list. */
+size_t finding_leader(const json_t *findings, size_t position);
 void print_findings(const json_t *findings);
 
 #endif

@@ -48,8 +48,7 @@ static void print_source(const json_t *location, const char *variable, const cha
     printf("%s^%s%s%s\n", style(STYLE_GREEN), *label ? " " : "", label, style(STYLE_PLAIN));
 }
 
-/* The finding that this one is printed under. That is itself, unless it is part of another in the list. */
-static size_t leader_of(const json_t *findings, size_t position)
+size_t finding_leader(const json_t *findings, size_t position)
 {
     const json_t *wanted = json_object_get(json_array_get(findings, position), "part_of"), *each;
     size_t index;
@@ -65,7 +64,7 @@ static size_t leader_of(const json_t *findings, size_t position)
 
 static bool is_part_of(const json_t *findings, size_t index, size_t leader)
 {
-    return index != leader && leader_of(findings, index) == leader;
+    return index != leader && finding_leader(findings, index) == leader;
 }
 
 /* The lowest line after `last` that the fault's other findings of this kind name; 0 where there is none. */
@@ -143,7 +142,7 @@ static void print_finding(const json_t *findings, size_t position)
 void print_findings(const json_t *findings)
 {
     for (size_t index = 0; index < json_array_size(findings); index++) {
-        if (leader_of(findings, index) != index)
+        if (finding_leader(findings, index) != index)
             continue;
         putchar('\n');
         print_finding(findings, index);

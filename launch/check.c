@@ -13,6 +13,7 @@ enum {
     SCHEDULES_WITHOUT_CONTENTION = 2,
     SCHEDULES_WITH_CONTENTION = 6,
     LONGEST_CLAIM_TRACED_ALWAYS = 1 << 20,
+    LONG_HANG_STEPS = 1 << 24,
     STEP_LIMIT_AFTER_HANG = 1 << 22,
 };
 
@@ -118,6 +119,10 @@ static bool run_once(struct sweep *sweep, struct width_record *record, bool trac
                launch_run(sweep->launch, &options, run, error);
 
     *finished = ran && run->finished;
+    /* The verdict is in, and waiting out the default limit at each further width would take minutes. */
+    if (ran && !*finished && !options.step_limit &&
+        json_integer_value(json_object_get(run->fields, "instructions")) > LONG_HANG_STEPS)
+        sweep->options.step_limit = STEP_LIMIT_AFTER_HANG;
     if (*finished) {
         struct claim_run judged = claim_run_of(sweep->launch, &options, run);
         record_bits(sweep);
@@ -168,9 +173,6 @@ static bool run_width(struct sweep *sweep, bool has_atomics, ws_error *error)
                      ? SCHEDULES_WITH_CONTENTION
                      : SCHEDULES_WITHOUT_CONTENTION;
     }
-    /* The verdict is in, and waiting out the default limit at each further width would take minutes. */
-    if (!finished && !options->step_limit)
-        options->step_limit = STEP_LIMIT_AFTER_HANG;
     return true;
 }
 

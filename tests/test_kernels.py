@@ -29,6 +29,7 @@ def check(wavestep, path, source, keys, waves, status):
 def test_correct(wavestep, path):
     source, keys = read(path)
     report = check(wavestep, path, source, keys, "1,4,32,64,128", 0)
+    assert not [finding for finding in report["findings"] if "coherent" in finding["message"]]
     assert {claim["verdict"] for claim in report["claims"]} <= {keys.get("verdict", "proved")}
 
 
@@ -49,3 +50,18 @@ def test_faulty(wavestep, path, fault):
     found = [each for each in findings if each["kind"] == kind and each["severity"] == "error"]
     assert found, [each["message"] for each in findings]
     assert not places or any(place in each["source"] for each in found for place in places)
+
+
+@pytest.mark.parametrize(
+    "name, qualifier",
+    [
+        ("spin_lock.comp", "coherent"),
+        ("look_back_split.comp", "devicecoherent"),
+        ("last_group_max.hlsl", "globallycoherent"),
+    ],
+)
+def test_data_for_another_workgroup_should_be_coherent(wavestep, name, qualifier):
+    path = KERNELS[0].with_name(name)
+    source, keys = read(path)
+    findings = check(wavestep, path, source.replace(qualifier, ""), keys, "32", 0)["findings"]
+    assert findings and all("is not coherent" in finding["message"] for finding in findings)

@@ -19,6 +19,7 @@ struct race_group {
 /* Where an allocation's stamps are kept. Buffers that overlap share a shadow. */
 struct watch {
     bool watched, has_narrow_atomics;
+    bool has_handover;     /* from one workgroup's store to another's load */
     struct shadow *shadow; /* NULL for LDS, which has one in each workgroup */
     size_t offset;
 };
@@ -83,6 +84,17 @@ static enum scope distance(const struct visit *visit, struct moment a, struct mo
                                                            : SCOPE_WAVE;
 }
 
+static void note_handover(const struct visit *visit, unsigned lane, const struct inst *earlier_inst)
+{
+    struct races *races = visit->races;
+
+    if (visit->watch->has_handover || visit->access->inst->op != OP_load || earlier_inst->op != OP_store)
+        return;
+    races->watches[visit->watch - races->watches].has_handover = true;
+    race_advise_on_coherence(&(struct race){
+        .wave = visit->wave, .access = visit->access, .lane = lane, .earlier_inst = earlier_inst});
+}
+
 static void judge(struct visit *visit, unsigned lane, stamp earlier)
 {
     const struct inst *inst = visit->access->inst,
@@ -95,8 +107,11 @@ static void judge(struct visit *visit, unsigned lane, stamp earlier)
         distance(visit, then, moment_of(visit, visit->lane_0 + lane)) <=
             MIN(inst->detail.memory_scope, earlier_inst->detail.memory_scope))
         return;
-    if (ordering_precedes(&visit->group->order, visit->domain, visit->wave, lane, then))
+    if (ordering_precedes(&visit->group->order, visit->domain, visit->wave, lane, then)) {
+        if (visit->domain == DOMAIN_GLOBAL && then.group != visit->group->order.index)
+            note_handover(visit, lane, earlier_inst);
         return;
+    }
     visit->reported_pc = stamp_pc(earlier);
     /* Finding out which entry a race belongs to is slow, and a loop can race millions of times. */
     struct findings *findings = visit->races->machine->findings;
@@ -417,7 +432,7 @@ static void watch_allocation(struct races *races, uint32_t index, unsigned usage
                              size_t offset)
 {
     races->watches[index] =
-        (struct watch){usage_can_race(usage), usage & USAGE_NARROW_ATOMIC, shadow, offset};
+        (struct watch){usage_can_race(usage), usage & USAGE_NARROW_ATOMIC, false, shadow, offset};
     races->ordering.domains[domain_of_allocation(&races->machine->allocations[index])].watched |=
         usage_can_race(usage);
 }

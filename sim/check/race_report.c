@@ -1,5 +1,6 @@
 #include "sim/check/race_report.h"
 
+#include <spirv/unified1/spirv.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -137,4 +138,51 @@ void race_report(const struct race *race)
     if (finding)
         describe(finding, race);
     text_free(&variable);
+}
+
+static bool is_decorated_coherent(const ws_module *module, uint32_t id, int32_t member)
+{
+    return module_decoration(module, id, member, SpvDecorationCoherent) ||
+           module_decoration(module, id, member, SpvDecorationVolatile);
+}
+
+/* The Vulkan memory model marks each access; before it, the buffer or its members are marked. */
+static bool is_coherent(const struct program *program, const struct object *object, const struct inst *inst)
+{
+    const struct spirv_inst *source = program_source(program, inst->place);
+    const ws_module *module = program->module;
+
+    if (module->is_opencl || !object || !object->type || !source ||
+        (source->opcode != SpvOpLoad && source->opcode != SpvOpStore))
+        return true;
+    if (module->has_vulkan_memory_model) {
+        unsigned mask_at = source->opcode == SpvOpLoad ? 4 : 3;
+        return source->word_count > mask_at && source->words[mask_at] & SpvMemoryAccessNonPrivatePointerMask;
+    }
+    for (uint32_t i = 0; object->type->members && i < object->type->count; i++)
+        if (is_decorated_coherent(module, object->type->id, (int32_t)i))
+            return true;
+    return is_decorated_coherent(module, object->id, -1);
+}
+
+void race_advise_on_coherence(const struct race *handover)
+{
+    const struct machine *machine = handover->wave->machine;
+    const struct access *access = handover->access;
+    const struct object *object = access->allocation->object;
+
+    if (is_coherent(machine->program, object, access->inst) &&
+        is_coherent(machine->program, object, handover->earlier_inst))
+        return;
+    struct finding *finding = findings_note(machine->findings, machine->program, FINDING_ADVICE,
+                                            access->inst->place, handover->earlier_inst->place);
+    if (!finding)
+        return;
+    text_object_name(&finding->variable, object, access->offsets[handover->lane]);
+    text_allocation_element(&finding->message, access->allocation, access->offsets[handover->lane]);
+    text_printf(
+        &finding->message,
+        " passes between workgroups, but its buffer is not coherent, so a cache may keep the old value");
+    text_printf(&finding->related.label, "another workgroup wrote it here");
+    text_printf(&finding->hint, "declare the buffer coherent (in HLSL, globallycoherent)");
 }

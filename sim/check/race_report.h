@@ -17,5 +17,7 @@ struct race {
 };
 
 void race_report(const struct race *race);
+/* For a store and a later load in two workgroups, which are ordered: warns unless both are coherent. */
+void race_advise_on_coherence(const struct race *handover);
 
 #endif
