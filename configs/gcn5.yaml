@@ -38,6 +38,8 @@ operations:                   # [CLRX] [ACO]; all share the vector ALU
   shift: {latency: 1}
   compare: {latency: 1}
   select: {latency: 1}
+  to_integer: {latency: 1}    # as the next
+  count_bits: {latency: 1}    # [CLRX]
   convert: {latency: 1}       # [CLRX]; [ACO] says four times this
   multiply: {issue: 4, latency: 4}
   transcendental: {pipe: vector, issue: 4, latency: 4}

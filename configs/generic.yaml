@@ -16,6 +16,7 @@ unit:
   simd_lanes: 32
   pairs_into_wgp: false
   wave_slots: 16
+  rotates_simds: false
   packs_narrow_waves: true
   barrier_slots: 16
   group_slots: 16
@@ -24,7 +25,7 @@ launch: {fixed_cycles: 0, group_start_cycles: 0, cycles_per_100_groups: 100, cyc
 issue: {wave_interval: 1, one_port: false, skips_idle_passes: true, memory_cycles: 1}
 dual_issue: {first: [], second: [], shared_sources: false, any_destinations: false, any_fma: false}
 branch: {not_taken: 3, taken: 10, condition: 0, switch_path: 0, reconverge: 0, mask_instructions: 1}
-barrier: {arrival: 1, latency: 11, waits_for_stores: true}
+barrier: {instructions: 1, arrival: 1, latency: 11, release: 0, waits_for_stores: true}
 
 operations:
   fadd: {pipe: vector, instructions: 1, issue: 1, latency: 5}
@@ -36,6 +37,8 @@ operations:
   select: {pipe: vector, instructions: 1, issue: 1, latency: 5}
   multiply: {pipe: vector, instructions: 1, issue: 4, latency: 8}
   convert: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  to_integer: {pipe: vector, instructions: 1, issue: 1, latency: 5}
+  count_bits: {pipe: vector, instructions: 1, issue: 1, latency: 5}
   transcendental: {pipe: special, instructions: 1, issue: 4, latency: 10}
   fadd64: {pipe: double, instructions: 1, issue: 16, latency: 22}
   fmul64: {pipe: double, instructions: 1, issue: 16, latency: 22}
@@ -75,11 +78,21 @@ lds:
 shuffle: {latency: 32, lds_cycles: 1, wide_permutes: 1, wide_moves: 0}
 
 scalar_cache: {latency: 40}
-l1: {bytes: 32768, latency: 70, bytes_per_cycle: 128, line_bytes: 128, sector_bytes: 64, store_bytes_per_cycle: 64}
+l1:
+  bytes: 32768
+  latency: 70
+  bytes_per_cycle: 128
+  line_bytes: 128
+  lines_per_cycle: 1
+  sector_bytes: 64
+  store_bytes_per_cycle: 64
 l2:
   bytes: 4194304
+  resident_percent: 100
   latency: 200
+  latency_spread: 0
   bytes_per_cycle: 1024
+  write_bytes_per_cycle: 0
   least_request_bytes: 0
   write_cost_percent: 100
   partial_write_bytes: 0
@@ -87,6 +100,7 @@ l2:
   atomic_latency: 250
   cycles_per_100_atomics: 100
   atomic_units: 16
+  atomic_unit_bytes: 256
 l3: {bytes: 0, latency: 400, bytes_per_cycle: 1024}
 dram: {latency: 600, gb_per_second: 500, sustained_percent: 90}
 
@@ -94,6 +108,10 @@ compiler:
   register_target: 48
   unroll_trips: 4
   unroll_instructions: 96
+  unknown_unroll_trips: 4
+  unknown_unroll_instructions: 96
+  remainder_cycles: 0
+  load_batch: 0
   predicated_instructions: 6
   predicates_accesses: false
   fuses_integer_multiply: false

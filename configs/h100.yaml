@@ -17,6 +17,7 @@ unit:
   simds: 4
   simd_lanes: 32
   wave_slots: 16              # measured: 64 waves an SM
+  rotates_simds: true         # measured: the first waves of workgroups do not crowd on one SIMD
   packs_narrow_waves: false
   barrier_slots: 32
   group_slots: 32             # measured
@@ -26,19 +27,19 @@ registers:
   most_per_wave: 255          # est., likewise
   reserved: 6                 # fitted to the driver's register counts
 launch:
-  fixed_cycles: 800           # measured: a kernel that stores one word takes 1000
+  fixed_cycles: 1200          # measured: 1000 for a kernel that stores one word, up to 1500 for others
   group_start_cycles: 200     # fitted
   cycles_per_100_groups: 120  # measured
   cycles_per_100_waves: 3     # measured
-issue: {wave_interval: 1, one_port: true, skips_idle_passes: false, memory_cycles: 1}   # measured
+issue: {wave_interval: 1, one_port: true, skips_idle_passes: false, memory_cycles: 4}   # measured
 branch:                       # fitted to the loop and divergence micro-benchmarks
-  not_taken: 6
-  taken: 16
+  not_taken: 5
+  taken: 15
   condition: 8
   switch_path: 20
   reconverge: 6
-  mask_instructions: 1
-barrier: {arrival: 2, latency: 19, waits_for_stores: false}   # measured
+  mask_instructions: 2
+barrier: {instructions: 2, arrival: 1, latency: 19, release: 1, waits_for_stores: false}   # measured
 
 operations:                   # measured, unless marked
   fadd: {pipe: vector, issue: 1, latency: 4}
@@ -49,7 +50,9 @@ operations:                   # measured, unless marked
   compare: {pipe: integer, issue: 2, latency: 5}
   select: {pipe: integer, issue: 2, latency: 5}       # est.: as compare
   multiply: {pipe: multiply, issue: 2, latency: 4}
-  convert: {pipe: special, issue: 4, latency: 12}     # est.
+  convert: {pipe: integer, issue: 2, latency: 5}      # seen
+  to_integer: {pipe: special, issue: 8, latency: 18}  # seen, like the next
+  count_bits: {pipe: special, issue: 8, latency: 18}  # seen to go where the transcendentals go
   transcendental: {pipe: special, issue: 8, latency: 18}
   fadd64: {pipe: double, issue: 2, latency: 8}
   fmul64: {pipe: double, issue: 2, latency: 8}
@@ -83,25 +86,34 @@ l1:
   latency: 29                 # measured
   bytes_per_cycle: 128        # measured
   line_bytes: 128             # measured
+  lines_per_cycle: 4          # measured, where they want different banks
   sector_bytes: 32            # measured
   store_bytes_per_cycle: 32   # measured
 l2:
   bytes: 52428800             # as the card reports
+  resident_percent: 62        # measured: a buffer of 32 MiB is just beginning to miss
+  write_bytes_per_cycle: 1950 # measured
   latency: 286                # measured
+  latency_spread: 100         # fitted
   bytes_per_cycle: 3900       # measured
   least_request_bytes: 54     # measured
   write_cost_percent: 150     # fitted
-  partial_write_bytes: 80     # fitted
+  partial_write_bytes: 134    # fitted
   dirty_bytes: 13000000       # measured: what a large copy leaves unwritten
   atomic_latency: 300         # measured
-  cycles_per_100_atomics: 175 # measured
+  cycles_per_100_atomics: 150 # measured
   atomic_units: 80            # est.: one for each slice
+  atomic_unit_bytes: 512      # measured
 dram: {latency: 700, gb_per_second: 3352, sustained_percent: 93}   # measured; 2619 MHz x 2 x 5120 bits
 
 compiler:                     # seen; the numbers are fitted
   register_target: 32
-  unroll_trips: 16
-  unroll_instructions: 192
+  unroll_trips: 32
+  unroll_instructions: 320
+  unknown_unroll_trips: 4
+  unknown_unroll_instructions: 96
+  remainder_cycles: 80
+  load_batch: 13
   predicated_instructions: 8
   predicates_accesses: true
   fuses_integer_multiply: true

@@ -10,13 +10,14 @@
 #define PIPES(X) X(vector) X(integer) X(multiply) X(special) X(double) X(scalar) X(memory) X(branch)
 
 /* What a device file prices, under `operations`. */
-#define OPERATIONS(X)                                                                                   \
-    X(fadd)                                                                                             \
-    X(fmul)                                                                                             \
-    X(add)                                                                                              \
-    X(logic) X(shift) X(compare) X(select) X(multiply) X(convert) X(transcendental) X(fadd64) X(fmul64) \
-        X(divide) X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot) X(read_lane)    \
-            X(fixed_shuffle) X(reduce) X(reduce_float) X(scan) X(address_test)
+#define OPERATIONS(X)                                                                                       \
+    X(fadd)                                                                                                 \
+    X(fmul)                                                                                                 \
+    X(add)                                                                                                  \
+    X(logic)                                                                                                \
+    X(shift) X(compare) X(select) X(multiply) X(convert) X(to_integer) X(count_bits) X(transcendental)      \
+        X(fadd64) X(fmul64) X(divide) X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot) \
+            X(read_lane) X(fixed_shuffle) X(reduce) X(reduce_float) X(scan) X(address_test)
 
 enum pipe {
 #define X(name) PIPE_##name,
@@ -66,7 +67,7 @@ struct ws_device {
     /* The rows of device_figures.def. */
     uint32_t compute_units, clock_mhz, max_group_items, max_group_lds_bytes;
     uint32_t simds, simd_lanes, wave_slots, barrier_slots, group_slots;
-    bool has_wgp, packs_narrow_waves;
+    bool has_wgp, rotates_simds, packs_narrow_waves;
     uint32_t register_file_bytes, vgpr_granule, max_vgprs, reserved_vgprs, sgpr_file, dynamic_vgpr_block;
     uint32_t launch_cycles, group_start_cycles, cycles_per_100_groups, cycles_per_100_waves;
     uint32_t wave_interval, memory_issue_cycles;
@@ -74,18 +75,20 @@ struct ws_device {
     bool dual_shares_sources, dual_any_destinations, dual_any_fma;
     uint32_t branch_cycles, taken_branch_cycles, condition_cycles, switch_path_cycles, reconverge_cycles;
     uint32_t mask_instructions;
-    uint32_t barrier_arrival_cycles, barrier_latency;
+    uint32_t barrier_arrival_cycles, barrier_instructions, barrier_latency, barrier_release_cycles;
     bool barrier_waits_for_stores;
     uint32_t lds_bytes, lds_granule, lds_arrays, lds_banks, lds_write_banks, lds_latency;
     uint32_t lds_conflict_latency, lds_queue_cycles, lds_port_simds, lds_float_atomic_cycles;
     bool lds_joins_phases, lds_shares_l1, lds_counts_increments;
     uint32_t shuffle_latency, shuffle_cycles, wide_shuffle_permutes, wide_shuffle_moves;
-    uint32_t scalar_cache_latency, line_bytes, sector_bytes, store_bytes_per_cycle;
+    uint32_t scalar_cache_latency, line_bytes, lines_per_cycle, sector_bytes, store_bytes_per_cycle;
     struct cache_figures l1, l2, l3;
+    uint32_t l2_resident_percent, l2_latency_spread, l2_write_bytes_per_cycle;
     uint32_t l2_request_bytes, l2_write_percent, l2_partial_write_bytes, dirty_bytes;
-    uint32_t atomic_latency, cycles_per_100_atomics, atomic_units;
+    uint32_t atomic_latency, cycles_per_100_atomics, atomic_units, atomic_unit_bytes;
     uint32_t dram_latency, dram_gb_per_second, dram_sustained_percent;
     uint32_t register_target, unroll_trips, unroll_instructions, predicated_instructions;
+    uint32_t unknown_unroll_trips, unknown_unroll_instructions, remainder_cycles, load_batch;
     bool predicates_accesses, fuses_integer_multiply, merges_global_accesses, checks_bounds;
     bool loads_a_trip_early;
 

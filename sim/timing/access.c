@@ -2,7 +2,7 @@
 #include "sim/timing/model.h"
 
 /* How far a wave's stores may run ahead of the memory that takes them. */
-enum { STORE_QUEUE_CYCLES = 1024, PORT_LANES = 32 };
+enum { STORE_QUEUE_CYCLES = 1024, PORT_LANES = 32, EARLY_ADDRESS_CYCLES = 24 };
 
 static const struct footprint *footprint_of(const struct wave_model *wave, const struct step *step)
 {
@@ -96,15 +96,23 @@ static uint64_t access_lds(struct model *model, struct wave_model *wave, const s
         booked.end - 1 + device->lds_latency + (uint64_t)(cycles - 1) * device->lds_conflict_latency, reason);
 }
 
-uint64_t perform_timed_shuffle(struct model *model, struct wave_model *wave, const struct step *step,
-                               uint64_t issued)
+/* For what takes the LDS's time but reaches no bank. Returns the last cycle that it takes. */
+static uint64_t pass_through_lds(struct model *model, struct wave_model *wave, const struct step *step,
+                                 uint64_t issued, uint32_t cycles)
 {
-    uint32_t cycles = model->device->shuffle_cycles * step->instructions * step_passes(wave, step);
     struct booking booked = queue_at(model, wave, step, &wave->group->lds->banks, issued, cycles, STALL_LDS);
 
     if (UNLIKELY(model->sink))
         trace_lds(model, wave, step, &(struct footprint){0}, issued, booked);
-    return ready_at(booked.end - 1 + model->device->shuffle_latency, STALL_LDS);
+    return booked.end - 1;
+}
+
+uint64_t perform_timed_shuffle(struct model *model, struct wave_model *wave, const struct step *step,
+                               uint64_t issued)
+{
+    uint32_t cycles = model->device->shuffle_cycles * step->instructions * step_passes(wave, step);
+    return ready_at(pass_through_lds(model, wave, step, issued, cycles) + model->device->shuffle_latency,
+                    STALL_LDS);
 }
 
 static struct booking pass_first_cache(const struct model *model, struct wave_model *wave,
@@ -119,6 +127,28 @@ static struct booking pass_first_cache(const struct model *model, struct wave_mo
     return booked;
 }
 
+/* When a load that the compiler has moved up delivers. One that comes a trip early starts when the value
+ * before it is taken out of its register. */
+static uint64_t moved_load_ready(struct wave_model *wave, const struct step *step, uint64_t issued,
+                                 uint64_t latency)
+{
+    if (step->load_start == LOAD_BEFORE_BARRIERS)
+        return MAX(issued + 1, wave->region_start + latency);
+    uint64_t *previous = &wave->board[step->memo];
+    return *previous = MAX(issued + 1, (*previous ? *previous + EARLY_ADDRESS_CYCLES : issued) + latency);
+}
+
+bool load_is_still_held(struct wave_model *wave, const struct step *step)
+{
+    const struct footprint *footprint = footprint_of(wave, step);
+    uint64_t held = wave->board[step->memo];
+
+    if (footprint->kind != FOOTPRINT_GLOBAL)
+        return false;
+    wave->board[step->memo] = QUEUE_ITEM(&wave->feed.lines, struct line_request, footprint->first_line)->line;
+    return wave->board[step->memo] == held;
+}
+
 static uint64_t load_global(struct model *model, struct wave_model *wave, const struct step *step,
                             const struct footprint *footprint, uint64_t issued)
 {
@@ -131,16 +161,23 @@ static uint64_t load_global(struct model *model, struct wave_model *wave, const 
     uint64_t ready =
         booked.end - 1 + (is_scalar ? model->device->scalar_cache_latency : model->device->l1.latency);
 
+    uint64_t misses = model->memory.requests;
     for (unsigned i = 0; i < footprint->line_count; i++) {
         uint64_t arrives =
             memory_load(&model->memory, is_coherent ? NULL : &wave->l1->tags, &lines[i], booked.end - 1);
         ready = MAX(ready, arrives);
     }
-    if (step->last_issued) {
-        uint64_t *previous = &wave->board[step->last_issued], head_start = *previous ? issued - *previous : 0;
-        *previous = issued;
-        ready = MAX(issued + 1, ready - MIN(ready, head_start));
+    /* However many lines hit in a cycle, only one request leaves for the next cache. */
+    misses = model->memory.requests - misses;
+    if (misses && model->device->lines_per_cycle > 1) {
+        uint64_t sent =
+            queue_at(model, wave, step, &wave->l1->requests, booked.start, (uint32_t)misses, STALL_MEMORY)
+                .end;
+        ready += sent - MIN(sent, booked.end);
     }
+    if (step->load_start)
+        return moved_load_ready(wave, step, issued, ready - MIN(ready, issued));
+    wave->loads_done = MAX(wave->loads_done, ready);
     return ready;
 }
 
@@ -155,9 +192,10 @@ static uint64_t write_global(struct model *model, struct wave_model *wave, const
 
     /* A line's mask of bytes, and an atomic's operation, each go in a cycle of their own. */
     for (unsigned i = 0; i < footprint->line_count; i++)
-        cycles += (uint32_t)divide_up((uint64_t)__builtin_popcount(lines[i].sectors) * device->sector_bytes,
+        cycles += (uint32_t)divide_up((uint64_t)MAX(__builtin_popcount(lines[i].sectors), lines[i].turns) *
+                                          device->sector_bytes,
                                       device->store_bytes_per_cycle) +
-                  (is_atomic ? lines[i].repeats : lines[i].partial);
+                  (is_atomic ? !i : lines[i].partial);
     uint64_t sent = pass_first_cache(model, wave, step, issued, cycles).end, taken = sent;
     for (unsigned i = 0; i < footprint->line_count; i++) {
         uint64_t done = (is_atomic ? memory_atomic : memory_store)(&model->memory, &lines[i], sent);
@@ -177,6 +215,10 @@ uint64_t perform_timed_access(struct model *model, struct wave_model *wave, cons
 
     if (footprint->kind == FOOTPRINT_LDS)
         return access_lds(model, wave, step, footprint, issued);
+    /* An access whose predicate is false in all lanes still makes the trip. */
+    if (footprint->kind == FOOTPRINT_NONE && step->counts_as == KIND_lds)
+        return ready_at(pass_through_lds(model, wave, step, issued, 1) + model->device->lds_latency,
+                        STALL_LDS);
     if (footprint->kind == FOOTPRINT_NONE && (ir_is_access(inst) || !wave->visits[step->piece + 1].lanes))
         return ready_at(issued + 1, STALL_DEPENDENCY);
 

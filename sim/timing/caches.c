@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { WHOLE_SHARE = 1024, SLICE_RUN_BITS = 2 };
+
 /* A set keeps its lines in order of last use. */
 struct cache_line {
     uint64_t line : 48, present : 8, dirty : 8; /* the last two have a bit for each sector */
@@ -22,6 +24,11 @@ void cache_clear(struct cache *cache)
 static uint32_t scatter(uint64_t line, uint32_t count)
 {
     return (uint32_t)((line * UINT64_C(0x9e3779b97f4a7c15) >> 32) * count >> 32);
+}
+
+static bool holds_warm(const struct shared_cache *cache, uint64_t line)
+{
+    return scatter(line >> SLICE_RUN_BITS, WHOLE_SHARE) < cache->warm_share;
 }
 
 /* The line's entry, which takes the place of the oldest if it is new. NULL for a cache of no size. */
@@ -62,12 +69,14 @@ static uint64_t fetch(struct memory *memory, unsigned level, uint64_t line, unsi
         memory->dram_bytes += bytes;
         return meter_book(&memory->dram, cycle, bytes) + memory->device->dram_latency;
     }
+    memory->requests += !level;
     struct shared_cache *cache = &memory->levels[level];
     uint64_t served =
         meter_book(&cache->bandwidth, cycle, MAX(bytes, level ? 0 : memory->device->l2_request_bytes));
-    struct cache_line *entry = cache->holds_all ? NULL : touch(memory, &cache->tags, line);
-    unsigned missing = cache->holds_all ? 0 : entry ? sectors & ~(unsigned)entry->present : sectors;
-    uint64_t ready = served + cache->latency;
+    bool is_warm = holds_warm(cache, line);
+    struct cache_line *entry = is_warm ? NULL : touch(memory, &cache->tags, line);
+    unsigned missing = is_warm ? 0 : entry ? sectors & ~(unsigned)entry->present : sectors;
+    uint64_t ready = served + cache->latency + scatter(~line >> SLICE_RUN_BITS, cache->latency_spread + 1);
 
     memory->shared_hit_bytes[level] += bytes - sector_bytes(memory, missing);
     if (!missing)
@@ -103,7 +112,7 @@ static uint64_t write_back(struct memory *memory, const struct line_request *req
 
     for (unsigned level = 0; level < memory->level_count; level++) {
         struct shared_cache *cache = &memory->levels[level];
-        if (cache->holds_all)
+        if (holds_warm(cache, request->line))
             return cycle;
         struct cache_line *entry = touch(memory, &cache->tags, request->line);
         if (entry) {
@@ -126,26 +135,39 @@ uint64_t memory_store(struct memory *memory, const struct line_request *request,
     uint32_t bytes = MAX(sector_bytes(memory, request->sectors) * device->l2_write_percent / 100,
                          device->l2_request_bytes);
 
-    bytes += request->partial ? device->l2_partial_write_bytes : 0;
-    return write_back(memory, request, meter_book(&memory->levels[0].bandwidth, cycle, bytes));
+    bytes = MAX(bytes, request->partial ? device->l2_partial_write_bytes : 0);
+    uint64_t taken = meter_book(&memory->levels[0].bandwidth, cycle, bytes);
+    if (memory->writes.capacity) {
+        uint64_t written = meter_book(&memory->writes, cycle, sector_bytes(memory, request->sectors));
+        taken = MAX(taken, written);
+    }
+    return write_back(memory, request, taken);
 }
 
 uint64_t memory_atomic(struct memory *memory, const struct line_request *request, uint64_t cycle)
 {
     const ws_device *device = memory->device;
-    uint64_t fetched = fetch(memory, 0, request->line, request->sectors, cycle) - device->l2.latency;
-    struct meter *unit = &memory->atomic_units[scatter(request->line, device->atomic_units)];
+    uint64_t fetched = fetch(memory, 0, request->line, request->sectors, cycle) - memory->levels[0].latency;
+    struct meter *unit = &memory->atomic_units[request->line * device->line_bytes /
+                                               device->atomic_unit_bytes % device->atomic_units];
 
     return write_back(memory, request,
-                      meter_book(unit, fetched, request->repeats * device->cycles_per_100_atomics));
+                      meter_book(unit, fetched, MAX(request->turns, 1) * device->cycles_per_100_atomics));
 }
 
-static void add_level(struct memory *memory, const struct cache_figures *figures, uint64_t warm_bytes)
+/* Less and less of the data stays in a cache as it grows from the resident part to the whole size. */
+static void add_level(struct memory *memory, const struct cache_figures *figures, uint32_t resident_percent,
+                      uint64_t warm_bytes)
 {
+    uint64_t resident = (uint64_t)figures->bytes * resident_percent / 100;
     struct shared_cache *cache = &memory->levels[memory->level_count++];
 
     cache->tags = cache_of_size(memory->device, figures->bytes);
-    cache->holds_all = warm_bytes && warm_bytes <= figures->bytes;
+    if (warm_bytes && warm_bytes <= resident)
+        cache->warm_share = WHOLE_SHARE;
+    else if (warm_bytes && warm_bytes < figures->bytes)
+        cache->warm_share =
+            (uint32_t)(WHOLE_SHARE * (figures->bytes - warm_bytes) / (figures->bytes - resident));
     cache->latency = figures->latency;
     cache->bandwidth.capacity = figures->bytes_per_cycle * BUCKET_CYCLES;
 }
@@ -157,9 +179,12 @@ bool memory_start(struct memory *memory, const ws_device *device, uint64_t warm_
                              BUCKET_CYCLES / device->clock_mhz;
 
     memory->device = device;
-    add_level(memory, &device->l2, warm_bytes);
+    add_level(memory, &device->l2, device->l2_resident_percent, warm_bytes);
+    memory->levels[0].latency_spread = MIN(device->l2_latency_spread, device->l2.latency);
+    memory->levels[0].latency -= memory->levels[0].latency_spread / 2;
+    memory->writes.capacity = device->l2_write_bytes_per_cycle * BUCKET_CYCLES;
     if (device->l3.bytes)
-        add_level(memory, &device->l3, warm_bytes);
+        add_level(memory, &device->l3, 100, warm_bytes);
     memory->dram.capacity = (uint32_t)MIN(MAX(dram_capacity, 1), LARGEST_CAPACITY);
     memory->atomic_units = calloc(device->atomic_units, sizeof *memory->atomic_units);
     for (uint32_t i = 0; memory->atomic_units && i < device->atomic_units; i++)

@@ -14,8 +14,8 @@ struct cache {
 
 struct shared_cache {
     struct cache tags;
-    bool holds_all; /* it is warm and large enough, so it needs no tags */
-    uint32_t latency;
+    uint32_t warm_share; /* of all lines, over WHOLE_SHARE: those are always there, and need no tags */
+    uint32_t latency, latency_spread; /* to the nearest slice, and how much more to the farthest */
     struct meter bandwidth;
 };
 
@@ -23,9 +23,10 @@ struct memory {
     const ws_device *device;
     struct shared_cache levels[MAX_SHARED_CACHES];
     unsigned level_count;
-    struct meter dram;
+    struct meter writes, dram; /* the first of no capacity where L2 has no such limit */
     struct meter *atomic_units;
     uint64_t written_bytes; /* that will have to reach DRAM */
+    uint64_t requests;      /* for loads, that have got past a first cache */
     bool out_of_memory;
 
     uint64_t l1_hit_bytes, shared_hit_bytes[MAX_SHARED_CACHES], dram_bytes;

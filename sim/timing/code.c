@@ -2,6 +2,7 @@
 #include "sim/timing/graph.h"
 
 enum { MOST_SGPRS = 102, RESERVED_SGPRS = 8, SGPRS_FOR_A_BUFFER = 4, SPARE_VGPRS = 2, ADDRESS_DEPTH = 8 };
+enum { EXTRA_VGPRS = 16, ARITHMETIC_PER_ACCESS = 8 };
 
 static uint32_t segment_of(const struct code *code, const struct ir_inst *inst)
 {
@@ -208,33 +209,87 @@ static bool is_first_access_of_trip(const struct ir_inst *load, const struct ir_
     return false;
 }
 
-/* One driver issues the first load of a loop that it does not unroll during the trip before. */
-static void mark_early_load(struct graph *graph)
+static bool has_early_address(const struct ir_inst *load)
 {
-    if (!graph->device->loads_a_trip_early || graph->region->trips || graph->region->unrolled)
-        return;
+    const struct ir_block *header = load->block->loop;
+    return header && is_known_a_trip_early(operand_of(load, 0), header, ADDRESS_DEPTH) &&
+           is_known_a_trip_early(operand_of(load, 1), header, ADDRESS_DEPTH);
+}
+
+/* Whether a trip of the loop is this region alone, with no barrier in it. */
+static bool is_straight_loop(const struct graph *graph, const struct ir_block *header)
+{
+    bool has_latch = false;
+
+    foreach_item(piece, &graph->region->pieces) {
+        if (piece->ends_in_barrier)
+            return false;
+        has_latch |= graph->code->segments.items[piece->segment].last->block == header->latch;
+    }
+    return has_latch;
+}
+
+/* One driver issues the first load of a loop that is not straight during the trip before, and other loads
+ * of constant data ahead of barriers. */
+static void mark_early_loads(struct graph *graph)
+{
+    bool after_barrier = false;
+
     foreach_item(each, &graph->nodes) {
-        const struct ir_inst *load = (*each)->inst;
+        struct node *node = *each;
+        const struct ir_inst *load = node->inst;
         const struct ir_block *header = load->block->loop;
-        if (!node_is_load(*each))
+
+        after_barrier |= node->kind == STEP_BARRIER;
+        if (!node_is_load(node) || !reads_constant_data(graph, load) || !has_early_address(load))
             continue;
-        const struct object *object = accessed_object(graph->code->program, load);
-        (*each)->early = header && object && object->read_only && is_first_access_of_trip(load, header) &&
-                         ir_dominates(load->block, header->latch) &&
-                         is_known_a_trip_early(operand_of(load, 0), header, ADDRESS_DEPTH) &&
-                         is_known_a_trip_early(operand_of(load, 1), header, ADDRESS_DEPTH);
-        return;
+        if (is_first_access_of_trip(load, header) && ir_dominates(load->block, header->latch) &&
+            !is_straight_loop(graph, header))
+            node->load_start = LOAD_A_TRIP_EARLY;
+        else if (after_barrier && !node->lanes_from)
+            node->load_start = LOAD_BEFORE_BARRIERS;
     }
 }
 
+static void order_region(struct compiler *compiler, struct region *region, uint32_t budget)
+{
+    struct graph *graph = &compiler->graph;
+
+    build_with_liveness(compiler, region);
+    if (graph->device->loads_a_trip_early && !region->trips && !region->unrolled)
+        mark_early_loads(graph);
+    /* The scheduler overshoots a little, where a compiler would find a way to keep to the budget. */
+    uint32_t needed = measure_pressure(graph), used = order_instructions(graph, budget);
+    region->vgprs = MIN(used, MAX(budget, needed)) + graph->device->reserved_vgprs;
+}
+
+static bool is_mostly_arithmetic(const struct graph *graph)
+{
+    uint32_t accesses = 0;
+
+    foreach_item(node, &graph->nodes) {
+        if (node_is_global_load(*node))
+            return false;
+        accesses += (*node)->kind == STEP_ACCESS;
+    }
+    return graph->nodes.count > ARITHMETIC_PER_ACCESS * accesses;
+}
+
+/* A loop gets a few registers beyond the budget where its arithmetic then overlaps much better. */
 static void compile_region(struct compiler *compiler, struct region *region, uint32_t budget)
 {
     struct graph *graph = &compiler->graph;
     struct code *code = graph->code;
+    uint32_t wider = budget + graph->device->reserved_vgprs + EXTRA_VGPRS;
 
-    build_with_liveness(compiler, region);
-    mark_early_load(graph);
-    region->vgprs = order_instructions(graph, budget) + graph->device->reserved_vgprs;
+    order_region(compiler, region, budget);
+    if (region->trips && region->vgprs >= wider - EXTRA_VGPRS &&
+        wider <= target_most_vgprs(code->target, code->group_items) && is_mostly_arithmetic(graph)) {
+        uint32_t cycles = graph->expected_cycles;
+        order_region(compiler, region, budget + EXTRA_VGPRS);
+        if (graph->expected_cycles > cycles - cycles / 8)
+            order_region(compiler, region, budget);
+    }
     emit_steps(graph);
 
     code->vgprs = MAX(code->vgprs, region->vgprs);

@@ -13,7 +13,7 @@
 #include "sim/timing/events.h"
 #include "sim/timing/occupancy.h"
 
-enum { STEP_SOURCES = 3, MAX_PIECES = 96, MAX_ACCESS_BYTES = 16 };
+enum { STEP_SOURCES = 3, MAX_PIECES = 128, MAX_ACCESS_BYTES = 16 };
 /* A SIMD keeps a calendar for each pipe, and one for the issue port that some devices put before them. */
 enum { PIPE_PORT = PIPE_COUNT, CALENDAR_COUNT, NO_PIPE = CALENDAR_COUNT };
 
@@ -22,7 +22,9 @@ enum step_kind {
     STEP_PAIRED, /* the second half of a dual-issue pair */
     STEP_JOIN,   /* no instruction: its result is ready `latency` after its sources are */
     STEP_ACCESS,
-    STEP_SHUFFLE, /* through the LDS crossbar */
+    STEP_INVARIANT_LOAD, /* is moved out of its loop, so it costs nothing until its address changes */
+    STEP_SHUFFLE,        /* through the LDS crossbar */
+    STEP_AWAIT_LOADS,
     STEP_FENCE,
     STEP_BARRIER,
     STEP_BRANCH,
@@ -56,6 +58,9 @@ struct site {
     struct site_history *history; /* see feed.h */
 };
 
+/* From when a load's latency counts, where a compiler moves it further up than the model can. */
+enum load_start { LOAD_IN_PLACE, LOAD_A_TRIP_EARLY, LOAD_BEFORE_BARRIERS };
+
 /* A place on the scoreboard. Place 0 is never written, and so always ready. */
 typedef uint32_t board_index;
 enum { DISCARDED_RESULT = 1, FIRST_BOARD_INDEX };
@@ -69,13 +74,14 @@ struct step {
     uint8_t piece;
     uint8_t counts_as; /* enum instruction_kind */
     uint8_t bytes;     /* of an access */
+    uint8_t load_start;
     /* For one pass. */
     uint16_t holds[2], instructions, pass_latency;
     uint32_t latency;
     struct tally *tally;
 
-    uint32_t rank;           /* of an access, among the sites of its segment */
-    board_index last_issued; /* of a load that is issued a trip early; otherwise 0 */
+    uint32_t rank;    /* of an access, among the sites of its segment */
+    board_index memo; /* when an early load last issued, or which line an invariant one last read */
     const struct ir_inst *inst;
     const char *name;
 };
@@ -91,10 +97,13 @@ struct piece {
 struct region {
     struct step *steps; /* up to a STEP_END */
     VEC(struct piece) pieces;
-    uint32_t fallthrough;    /* the segment that follows without a taken branch */
-    bool transparent;        /* only moves values along an edge, which machine code would not */
-    struct region *unrolled; /* several trips of this one, for a wave that is about to make them all */
-    uint32_t trips;          /* how many, in that */
+    uint32_t fallthrough; /* the segment that follows without a taken branch */
+    bool transparent;     /* only moves values along an edge, which machine code would not */
+    /* Several trips of this one, for a wave that is about to make them all. That leads on to one with fewer.
+     */
+    struct region *unrolled;
+    uint32_t trips;        /* 0 unless this is such a one */
+    uint32_t entry_cycles; /* for the tests that split an unknown number of trips among them */
     uint32_t vgprs;
 
     uint64_t runs, *active_lanes; /* the second by `lanes_from` */

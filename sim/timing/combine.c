@@ -115,6 +115,23 @@ static void merge_with_neighbours(struct graph *graph, uint32_t index)
     }
 }
 
+/* Later loads of the same bytes take this one's value, where nothing can have changed it. */
+static void share_load(struct graph *graph, uint32_t index)
+{
+    struct node *load = graph->nodes.items[index];
+
+    for (uint32_t i = index + 1; i < MIN(graph->nodes.count, index + MERGE_WINDOW); i++) {
+        struct node *other = graph->nodes.items[i];
+        if (separates(load, other) && !(other->kind == STEP_ACCESS && reads_constant_data(graph, load->inst)))
+            break;
+        if (may_merge(other) && other->op == OP_load && other->bytes == load->bytes &&
+            (!load->lanes_from || other->lanes_from == load->lanes_from) &&
+            other->address->offset == load->address->offset &&
+            linear_same_terms(other->address, load->address))
+            other->merged_into = load;
+    }
+}
+
 /* Skips the nodes that only pass one value on. */
 static struct node *resolve(struct node *node)
 {
@@ -190,6 +207,9 @@ static void fuse(const struct graph *graph, struct node *outer)
 
 void combine_instructions(struct graph *graph)
 {
+    for (uint32_t i = 0; i < graph->nodes.count; i++)
+        if (may_merge(graph->nodes.items[i]) && graph->nodes.items[i]->op == OP_load)
+            share_load(graph, i);
     for (uint32_t i = 0; i < graph->nodes.count; i++)
         if (may_merge(graph->nodes.items[i]))
             merge_with_neighbours(graph, i);

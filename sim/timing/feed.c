@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Far enough that starting a wave costs little, and near enough that a wave that polls sees fresh values. */
-enum { STEPS_AHEAD = 192, LEAST_CAPACITY = 8 };
+enum { STEPS_AHEAD = 192, LEAST_CAPACITY = 8, MAX_SECTORS = 8 };
 
 static struct feeder *feeder_of(struct observer *observer)
 {
@@ -196,7 +196,7 @@ static inline void add_range(struct coalescer *c, uint64_t address, unsigned byt
         while (c->current < c->count && c->lines[c->current].line != line)
             c->current++;
         if (c->current == c->count) {
-            c->lines[c->count] = (struct line_request){.line = line, .repeats = 1};
+            c->lines[c->count] = (struct line_request){.line = line};
             c->bytes[c->count++] = 0;
             c->highest = MAX(c->highest, line);
         }
@@ -234,20 +234,26 @@ static uint32_t coalesce(struct coalescer *c, uint64_t base, const uint32_t *off
     return touched + end - start;
 }
 
-static void count_repeats(const struct coalescer *c, uint64_t base, const uint32_t *offsets, lane_mask lanes)
+/* A sector takes as many turns as the most lanes that go to one of its words. */
+static void count_turns(const struct coalescer *c, uint64_t base, const uint32_t *offsets, lane_mask lanes)
 {
+    uint8_t turns[2 * MAX_LANES][MAX_SECTORS];
+
+    memset(turns, 0, c->count * sizeof *turns);
     while (lanes) {
         uint32_t offset = offsets[first_lane(lanes)];
-        uint16_t repeats = 0;
+        unsigned repeats = 0, index = 0;
         foreach_lane(lane, lanes) {
             if (offsets[lane] == offset) {
                 repeats++;
                 lanes &= ~lane_bit(lane);
             }
         }
-        for (unsigned i = 0; repeats > 1 && i < c->count; i++)
-            if (c->lines[i].line == (base + offset) >> c->line_shift)
-                c->lines[i].repeats = MAX(c->lines[i].repeats, repeats);
+        while (c->lines[index].line != (base + offset) >> c->line_shift)
+            index++;
+        uint8_t *most = &turns[index][((base + offset) & low_bits(c->line_shift)) >> c->sector_shift];
+        c->lines[index].turns += (uint16_t)(repeats - MIN(repeats, *most));
+        *most = (uint8_t)MAX(*most, repeats);
     }
 }
 
@@ -271,13 +277,19 @@ static void note_global(struct feeder *feeder, struct feed *feed, const struct s
     for (unsigned i = 0; site->inst->op != OP_load && i < c.count; i++)
         c.lines[i].partial = c.bytes[i] < (unsigned)__builtin_popcount(c.lines[i].sectors) << c.sector_shift;
     if (site->inst->op == OP_atomic)
-        count_repeats(&c, base, access->offsets, lanes);
+        count_turns(&c, base, access->offsets, lanes);
 
     feed->lines.end += c.count;
     footprint->kind = FOOTPRINT_GLOBAL;
     footprint->line_count += (uint16_t)c.count;
-    footprint->cycles +=
-        (uint16_t)MAX(c.count, ((touched - 1) >> __builtin_ctz(device->l1.bytes_per_cycle)) + 1);
+    uint32_t cycles = MAX(((c.count - 1) >> __builtin_ctz(device->lines_per_cycle)) + 1,
+                          ((touched - 1) >> __builtin_ctz(device->l1.bytes_per_cycle)) + 1);
+    /* Lines that are read together meet at banks like the LDS's. */
+    if (device->lines_per_cycle > 1 && c.count > cycles && site->inst->op == OP_load) {
+        struct bank_access banks = {BANK_READ, site->bytes, lanes, access->offsets, (uint32_t)base};
+        cycles = MAX(cycles, MIN(c.count, lds_cost(device, target->width, &banks).cycles));
+    }
+    footprint->cycles += (uint16_t)cycles;
     site->history->lines += c.count;
     site->history->ideal_lines += ((touched - 1) >> c.line_shift) + 1;
     if (c.count > site->history->worst.cost.cycles) {

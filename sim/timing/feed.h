@@ -19,9 +19,9 @@ struct visit {
 /* The part of a cache line that one access touches. */
 struct line_request {
     uint64_t line;
-    uint8_t sectors;  /* a bit for each */
-    uint8_t partial;  /* some are written only in part */
-    uint16_t repeats; /* the most lanes of an atomic that go to one word */
+    uint8_t sectors; /* a bit for each */
+    uint8_t partial; /* some are written only in part */
+    uint16_t turns;  /* that an atomic takes at its unit */
 };
 
 enum footprint_kind { FOOTPRINT_NONE, FOOTPRINT_LDS, FOOTPRINT_GLOBAL, FOOTPRINT_PRIVATE };

@@ -38,12 +38,13 @@ struct node {
     /* Of an access. */
     const struct linear *address;
     uint8_t bytes;
-    bool early;
+    enum load_start load_start;
+    bool invariant;
     struct node *must_follow; /* the latest write or barrier that a load may not pass */
     struct node *merged_into;
 
-    uint32_t uses, uses_left; /* by other nodes */
-    uint32_t round, ready_at; /* for the scheduler */
+    uint32_t uses, uses_left;           /* by other nodes */
+    uint32_t position, round, ready_at; /* for the scheduler */
     board_index place;
 };
 
@@ -75,7 +76,8 @@ struct graph {
 
     node_list nodes, inputs; /* the nodes in the source's order at first, and at last in the machine's */
     VEC(struct output_value) outputs;
-    uint32_t live_at_entry; /* VGPRs */
+    uint32_t live_at_entry;   /* VGPRs */
+    uint32_t expected_cycles; /* of a wave on its own, once the nodes are in order */
 
     /* Shared by all regions. */
     board_index *location_places; /* by the slot of a register of the wave program */
@@ -87,6 +89,7 @@ void select_instructions(struct graph *graph);
 unsigned value_vgprs(const ws_device *device, const struct ir_inst *value);
 /* The object that an access is known to go to, or NULL. */
 const struct object *accessed_object(const struct program *program, const struct ir_inst *access);
+bool reads_constant_data(const struct graph *graph, const struct ir_inst *load);
 
 /* linear.c */
 struct value_state *value_state(struct graph *graph, const struct ir_inst *value);
@@ -114,6 +117,11 @@ static inline bool node_is_load(const struct node *node)
 {
     return node->kind == STEP_ACCESS && node->op != OP_store && node->op != OP_atomic &&
            !(node->inst->flags & INST_VOLATILE) && node->inst->bits;
+}
+
+static inline bool node_is_global_load(const struct node *node)
+{
+    return node_is_load(node) && node->inst->detail.space != SPACE_LOCAL;
 }
 
 /* Whether it keeps its order among its like. */

@@ -43,22 +43,31 @@ static void bind_pieces(struct model *model, struct wave_model *wave)
     }
 }
 
-static bool makes_all_trips(struct model *model, struct wave_model *wave, const struct region *unrolled)
+/* The copy of a loop's body with the most trips that some lane is about to make. */
+static struct region *choose_unrolled(struct model *model, struct wave_model *wave, struct region *region)
 {
     const struct feed *feed = &wave->feed;
-    uint32_t waiting = feed_waiting(feed), ahead = 0;
+    struct region *unrolled = region->unrolled;
+    uint32_t waiting = feed_waiting(feed), ahead = 0, matched = 0, together = 0;
+    bool has_parted = false;
 
     if (waiting < unrolled->pieces.count && !feed_peek(feed, waiting - 1)->waits)
         waiting = feeder_run_ahead(&model->feeder, wave->wave, unrolled->pieces.count);
     foreach_item(piece, &unrolled->pieces) {
         const struct visit *visit = ahead < waiting ? feed_peek(feed, ahead) : NULL;
-        if (visit && visit->segment == piece->segment &&
-            (piece->predicated || visit->lanes == feed_peek(feed, 0)->lanes))
+        if (visit && visit->segment == piece->segment) {
             ahead++;
-        else if (!piece->optional)
-            return false;
+            has_parted |= !piece->predicated && visit->lanes != feed_peek(feed, 0)->lanes;
+        } else if (!piece->optional) {
+            break;
+        }
+        matched++;
+        together += !has_parted;
     }
-    return ahead;
+    /* Lanes that leave at different trips go through the shortest copies one after the other. */
+    while (unrolled && unrolled->pieces.count > (unrolled->unrolled ? matched : together))
+        unrolled = unrolled->unrolled;
+    return unrolled && ahead ? unrolled : region;
 }
 
 /* A dynamic wave grows to the kernel's peak where it needs more than it holds at rest, or tries again. */
@@ -91,16 +100,19 @@ static bool enter_region(struct model *model, struct wave_model *wave)
     const struct segment *segment = &model->code.segments.items[feed_peek(&wave->feed, 0)->segment];
     struct region *region = segment->region;
 
-    if (region->unrolled && makes_all_trips(model, wave, region->unrolled))
-        region = region->unrolled;
+    if (region->unrolled)
+        region = choose_unrolled(model, wave, region);
     if (UNLIKELY(model->target->dynamic_vgprs) && !has_registers(model, wave, region))
         return false;
 
     const struct visit *visit = feed_peek(&wave->feed, 0);
     if (!region->transparent) {
+        uint32_t cycles = transfer_cycles(model->device, wave, visit) +
+                          (segment->region == wave->rolled_region ? 0 : segment->region->entry_cycles);
         if (wave->last_step)
-            spend_until(model, wave, wave->last_step, wave->now + transfer_cycles(model->device, wave, visit),
-                        STALL_BRANCH);
+            spend_until(model, wave, wave->last_step, wave->now + cycles, STALL_BRANCH);
+        wave->rolled_region = segment->region;
+        wave->region_start = wave->now;
         wave->fallthrough = region->fallthrough;
         wave->last_lanes = visit->lanes;
     }
@@ -206,6 +218,12 @@ enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t h
         case STEP_PAIRED:
             board[step->result] = ready_at(wave->now - 1 + step->latency, STALL_DEPENDENCY);
             break;
+        case STEP_INVARIANT_LOAD:
+            if (load_is_still_held(wave, step)) {
+                board[step->result] = 0;
+                break;
+            }
+            /* fall through */
         case STEP_ACCESS:
             board[step->result] = perform_timed_access(model, wave, step, issue(model, wave, step, passes));
             break;
@@ -214,10 +232,12 @@ enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t h
             break;
         case STEP_BRANCH:
             spend_until(model, wave, step, (ready >> REASON_BITS) + step->latency, STALL_DEPENDENCY);
-            spend_until(model, wave, step, issue(model, wave, step, 1) + model->device->branch_cycles,
+            spend_until(model, wave, step,
+                        issue(model, wave, step, 1) + model->device->branch_cycles + step->pass_latency,
                         STALL_BRANCH);
             board[step->result] = 0;
             break;
+        case STEP_AWAIT_LOADS: spend_until(model, wave, step, wave->loads_done, STALL_MEMORY); break;
         case STEP_FENCE: wait_for_stores(model, wave, step); break;
         default:
             wait_for_stores(model, wave, step);

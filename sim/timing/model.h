@@ -28,7 +28,7 @@ struct lds_array {
 
 struct first_cache {
     struct cache tags;
-    struct calendar cycles;
+    struct calendar cycles, requests; /* the second of the way out to L2 */
 };
 
 struct waiting_wave {
@@ -67,10 +67,12 @@ struct wave_model {
     uint64_t *board;
     struct visit *visits; /* the one that entered the region, then one for each piece */
     struct region *region;
+    const struct region *rolled_region; /* the same, or what it is an unrolled copy of */
+    uint64_t region_start;
     uint32_t next_piece; /* to bind */
     uint32_t fallthrough;
     lane_mask last_lanes;
-    uint64_t lds_done, stores_done;
+    uint64_t lds_done, loads_done, stores_done;
     bool at_barrier, grown, traced;
 
     struct wave *wave;
@@ -121,6 +123,9 @@ uint64_t perform_timed_access(struct model *model, struct wave_model *wave, cons
                               uint64_t issued);
 uint64_t perform_timed_shuffle(struct model *model, struct wave_model *wave, const struct step *step,
                                uint64_t issued);
+
+/* Whether an invariant load would read what it did the last time. */
+bool load_is_still_held(struct wave_model *wave, const struct step *step);
 
 /* units.c: places all the workgroups and runs them. False when memory runs out. */
 bool run_units(struct model *model);

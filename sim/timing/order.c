@@ -4,13 +4,15 @@
 
 #include "sim/timing/graph.h"
 
-enum { LOADS_CONSIDERED = 48, LARGEST_CONE = 12, WRITES_PASSED = 32, WINDOW = 24 };
+enum { LOADS_CONSIDERED = 48, LARGEST_CONE = 12, WRITES_PASSED = 32, WINDOW = 64 };
+enum { CONDITION_LEAD = 16, CONDITION_CONE = 3 };
 
 struct scheduler {
     struct graph *graph;
     node_list order;
     uint32_t pressure, most_pressure, budget;
     uint32_t round, clock;
+    uint32_t pipe_free[PIPE_COUNT];
 };
 
 static struct scheduler start(struct graph *graph, uint32_t budget)
@@ -22,6 +24,7 @@ static struct scheduler start(struct graph *graph, uint32_t budget)
     foreach_item(node, &graph->nodes) {
         (*node)->uses_left = (*node)->uses;
         (*node)->scheduled = false;
+        (*node)->position = (uint32_t)(node - graph->nodes.items);
     }
     return (struct scheduler){.graph = graph,
                               .pressure = graph->live_at_entry,
@@ -51,6 +54,8 @@ uint32_t measure_pressure(struct graph *graph)
 
 static bool may_overlap(const struct program *program, const struct node *load, const struct node *write)
 {
+    if (write->kind == STEP_BRANCH && write->op == OP_atomic)
+        return write->inst->detail.space != SPACE_LOCAL;
     if (write->kind != STEP_ACCESS || !load->address || !write->address || write->inst->detail.order)
         return true;
     enum space space = load->inst->detail.space, other = write->inst->detail.space;
@@ -102,7 +107,7 @@ static void append_with_sources(struct scheduler *s, struct node *node)
     append(s, node);
 }
 
-static void move_loads_up(struct scheduler *s, struct node *const *loads, uint32_t count)
+static void move_loads_up(struct scheduler *s, struct node *const *loads, uint32_t count, uint32_t position)
 {
     for (uint32_t i = 0, considered = 0;
          i < MIN(count, 4 * LOADS_CONSIDERED) && considered < LOADS_CONSIDERED; i++) {
@@ -110,12 +115,26 @@ static void move_loads_up(struct scheduler *s, struct node *const *loads, uint32
         unsigned cone = 0;
         if (load->scheduled)
             continue;
+        /* The LDS is quick, so its loads leave the registers to the arithmetic until they are nearly due. */
+        if (!node_is_global_load(load) && load->position > position + s->graph->device->lds_latency)
+            continue;
         if (s->pressure + load->vgprs >= s->budget || (load->must_follow && !load->must_follow->scheduled))
             return;
         considered++;
         if (can_move_up(s, load, &cone))
             append_with_sources(s, load);
     }
+}
+
+/* The last branch's condition is computed early, so that it is there in time. */
+static void move_condition_up(struct scheduler *s, struct node *last)
+{
+    struct node *condition = last->kind == STEP_BRANCH ? last->sources[0] : NULL;
+    unsigned cone = 0;
+
+    if (condition && !condition->scheduled && !node_is_ordered(condition) &&
+        can_move_up(s, condition, &cone) && cone <= CONDITION_CONE)
+        append_with_sources(s, condition);
 }
 
 static void overlap_loads(struct graph *graph, uint32_t budget)
@@ -128,7 +147,9 @@ static void overlap_loads(struct graph *graph, uint32_t budget)
         while (next_load < loads.count && loads.items[next_load]->scheduled)
             next_load++;
         if (!(*node)->scheduled && next_load < loads.count)
-            move_loads_up(&s, loads.items + next_load, loads.count - next_load);
+            move_loads_up(&s, loads.items + next_load, loads.count - next_load, (*node)->position);
+        if (graph->nodes.count - s.order.count <= CONDITION_LEAD && s.order.count >= CONDITION_LEAD)
+            move_condition_up(&s, graph->nodes.items[graph->nodes.count - 1]);
         if (!(*node)->scheduled) {
             append(&s, *node);
             s.round++;
@@ -150,10 +171,20 @@ static uint32_t expected_latency(const ws_device *device, const struct node *nod
     }
 }
 
+/* Has no `issue` cycles where the node takes no pipe of its own. */
+static struct operation_cost pipe_use(const ws_device *device, const struct node *node)
+{
+    if (node->kind == STEP_ACCESS || node->kind == STEP_SHUFFLE)
+        return (struct operation_cost){.pipe = PIPE_memory, .issue = device->memory_issue_cycles};
+    if (node->kind == STEP_ALU && !node->scalar && device->operations[node->operation].pipe != PIPE_vector)
+        return device->operations[node->operation];
+    return (struct operation_cost){.pipe = PIPE_vector};
+}
+
 /* UINT32_MAX where it needs something that is not scheduled yet. */
 static uint32_t earliest_issue(const struct scheduler *s, struct node *node)
 {
-    uint32_t time = s->clock;
+    uint32_t time = MAX(s->clock, s->pipe_free[pipe_use(s->graph->device, node).pipe]);
     foreach_source(source, node) time = MAX(time, (*source)->scheduled ? (*source)->ready_at : UINT32_MAX);
     return time;
 }
@@ -191,7 +222,11 @@ static struct node *take(struct scheduler *s, struct node **window, unsigned ind
     struct node *node = window[index];
 
     memmove((void *)(window + 1), (const void *)window, index * sizeof(struct node *));
-    node->ready_at = earliest_issue(s, node) + expected_latency(s->graph->device, node);
+    uint32_t time = earliest_issue(s, node);
+    struct operation_cost use = pipe_use(s->graph->device, node);
+    node->ready_at = time + expected_latency(s->graph->device, node);
+    if (use.issue)
+        s->pipe_free[use.pipe] = time + use.issue;
     append(s, node);
     return node;
 }
@@ -228,6 +263,7 @@ static uint32_t fill_gaps(struct graph *graph, uint32_t budget)
         s.clock += node->kind == STEP_JOIN ? 0 : graph->device->wave_interval;
     }
     graph->nodes = s.order;
+    graph->expected_cycles = s.clock;
     return s.most_pressure;
 }
 

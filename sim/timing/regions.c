@@ -1,7 +1,7 @@
 /* Cuts the program into segments, and chains them into the regions that a compiler would schedule. */
 #include "sim/timing/code.h"
 
-enum { LONGEST_PREDICATED_BLOCKS = 8, MOST_REGION_INSTRUCTIONS = 4096 };
+enum { LONGEST_PREDICATED_BLOCKS = 8, MOST_REGION_INSTRUCTIONS = 4096, LEAST_UNROLLED_TRIPS = 4 };
 
 static void add_segment(struct code *code, const struct ir_inst *first, const struct ir_inst *last,
                         uint32_t first_pc, uint32_t end_pc)
@@ -93,11 +93,14 @@ static unsigned instruction_count(const struct code *code, const struct ir_inst 
     case COST_BRANCH: return 0;
     case COST_IDIV:
         return ir_is_constant(operand_of(inst, 1)) ? 3 : device->operations[OPERATION_divide].instructions;
+    case COST_FMUL: return !(inst->op == OP_fmul && inst->next->op == OP_fadd); /* those fuse */
+    case COST_FDIV: return 2;
+    case COST_TRANS: return inst->op == OP_sqrt || inst->op == OP_rsqrt ? 1 : 2;
     case COST_LIBRARY: return device->operations[OPERATION_library].instructions;
     case COST_MEMORY:
         return inst->flags & INST_CONTINUES
                    ? 0
-                   : 1 + (device->checks_bounds && inst->detail.space != SPACE_LOCAL);
+                   : 1 + 2 * (device->checks_bounds && inst->detail.space != SPACE_LOCAL);
     default: return !(inst->flags & INST_FREE);
     }
 }
@@ -118,12 +121,22 @@ static bool is_entered_only_from(const struct ir_block *block, const struct ir_b
     return true;
 }
 
+/* A checked write has a predicate of its own, and an access cannot wait for two conditions. */
+static bool can_predicate(const ws_device *device, const struct ir_inst *inst, bool nested)
+{
+    if (op_table[inst->op].cost != COST_MEMORY)
+        return !is_convergent(inst);
+    return device->predicates_accesses && !nested && inst->op != OP_atomic &&
+           (inst->op == OP_load || inst->detail.space == SPACE_LOCAL || !device->checks_bounds);
+}
+
 /* Where the arms of a branch meet again, if they are short enough to be predicated; otherwise NULL. */
 static const struct ir_block *predicated_join(const struct code *code, const struct ir_block *branch)
 {
     const ws_device *device = code->target->device;
     uint32_t farthest = MAX(branch->successors[0]->position, branch->successors[1]->position);
-    unsigned all_arms = 0;
+    unsigned arm = 0, longest_arm = 0;
+    bool nested = false;
 
     if (code->program->ir->irreducible || continues_switch(branch))
         return NULL;
@@ -132,13 +145,16 @@ static const struct ir_block *predicated_join(const struct code *code, const str
             block->position > branch->position + LONGEST_PREDICATED_BLOCKS)
             return NULL;
         if (block->position == farthest)
-            return all_arms <= device->predicated_instructions ? block : NULL;
+            return longest_arm <= device->predicated_instructions ? block : NULL;
+        if (block->predecessors.count == 1 && block->predecessors.items[0] == branch)
+            arm = 0;
         for (const struct ir_inst *inst = block->first; inst; inst = inst->next) {
-            if (is_convergent(inst) ||
-                (op_table[inst->op].cost == COST_MEMORY && !device->predicates_accesses))
+            if (!can_predicate(device, inst, nested))
                 return NULL;
-            all_arms += instruction_count(code, inst);
+            arm += instruction_count(code, inst);
         }
+        longest_arm = MAX(longest_arm, arm);
+        nested |= block->successors[1] != NULL;
         if (!block->successors[0] || block->successors[0]->position <= block->position)
             return NULL;
         for (unsigned i = 0; i < 2 && block->successors[i]; i++)
@@ -215,7 +231,8 @@ static uint32_t grow_region(struct code *code, struct region *region, uint32_t i
     }
 }
 
-static bool is_counter(const struct ir_inst *value, const struct ir_block *header)
+/* The first value of the loop's counter that `value` follows; NULL where it follows none. */
+static const struct ir_inst *counter_start(const struct ir_inst *value, const struct ir_block *header)
 {
     const struct ir_inst *start;
     int64_t step;
@@ -223,62 +240,55 @@ static bool is_counter(const struct ir_inst *value, const struct ir_block *heade
     while (value->op == OP_sext || value->op == OP_zext ||
            (value->op == OP_iadd && ir_is_constant(operand_of(value, 1))))
         value = operand_of(value, 0);
-    return value->block == header && find_induction(value, &start, &step);
+    return value->block == header && find_induction(value, &start, &step) ? start : NULL;
 }
 
-static bool is_counted_exit(const struct ir_inst *branch, const struct ir_block *header)
+/* Whether the number of a loop's trips is known when it starts, and when it is compiled. */
+enum trip_count { UNCOUNTED, COUNTED, CONSTANT };
+
+static enum trip_count trip_count(const struct ir_inst *branch, const struct ir_block *header)
 {
     const struct ir_inst *test = branch->op == OP_branch ? operand_of(branch, 0) : NULL;
 
     if (!test || op_table[test->op].cost != COST_COMPARE || test->operand_count != 2 ||
         !leaves_loop(branch->block, header))
-        return false;
-    for (unsigned i = 0; i < 2; i++)
-        if (is_counter(operand_of(test, i), header) && is_invariant_for(operand_of(test, !i), branch))
-            return true;
-    return false;
+        return UNCOUNTED;
+    for (unsigned i = 0; i < 2; i++) {
+        const struct ir_inst *start = counter_start(operand_of(test, i), header), *end = operand_of(test, !i);
+        if (start && is_invariant_for(end, branch))
+            return ir_is_constant(start) && ir_is_constant(end) ? CONSTANT : COUNTED;
+    }
+    return UNCOUNTED;
 }
 
-/* 1 unless the region is one whole trip of a small counted loop. */
-static unsigned unroll_factor(const struct code *code, const struct region *region)
+/* What a trip weighs against the limit; 0 unless the region is one whole trip. Overlapping the loads from
+ * global memory is worth twice as much code, where the trips are not known. */
+static unsigned trip_weight(const struct code *code, const struct region *region,
+                            const struct ir_block *header, enum trip_count count)
 {
-    const ws_device *device = code->target->device;
-    const struct ir_inst *last =
-        code->segments.items[region->pieces.items[region->pieces.count - 1].segment].last;
-    const struct ir_block *header = last->block->loop;
-    unsigned instructions = 0, blocks = 0, trips = device->unroll_trips;
+    unsigned instructions = 0, blocks = 0;
+    bool loads = false;
 
-    if (!header || code->program->ir->irreducible || !is_counted_exit(last, header))
-        return 1;
     foreach_item(piece, &region->pieces) {
         const struct segment *segment = &code->segments.items[piece->segment];
         foreach_in_segment(inst, segment)
         {
             if (is_convergent(inst) || inst->block->loop != header)
-                return 1;
+                return 0;
             instructions += instruction_count(code, inst);
+            loads |= inst->op == OP_load && inst->detail.space == SPACE_GLOBAL;
         }
         blocks += !is_trivial(segment->last->block);
     }
     for (const struct ir_block *block = header; block != header->latch->next; block = block->next)
         blocks -= !is_trivial(block);
-    if (blocks)
-        return 1;
-    while (trips > 1 && (trips * instructions > device->unroll_instructions ||
-                         trips * (region->pieces.count + 1) > MAX_PIECES))
-        trips /= 2;
-    return trips < MIN(4, device->unroll_trips) ? 1 : trips;
+    return blocks ? 0 : (unsigned)divide_up(instructions, loads && count == COUNTED ? 2 : 1);
 }
 
-static void unroll(struct code *code, struct region *region)
+static struct region *repeat_region(struct code *code, const struct region *region,
+                                    const struct ir_block *latch, unsigned trips)
 {
-    unsigned trips = unroll_factor(code, region);
-    if (trips == 1)
-        return;
-
-    uint32_t last = region->pieces.items[region->pieces.count - 1].segment;
-    const struct ir_block *latch = code->segments.items[last].last->block->loop->latch;
-    struct region *unrolled = region->unrolled = ARENA_NEW(code->arena, struct region, 1);
+    struct region *unrolled = ARENA_NEW(code->arena, struct region, 1);
 
     *vec_push(code->arena, &code->regions) = unrolled;
     unrolled->fallthrough = region->fallthrough;
@@ -291,6 +301,29 @@ static void unroll(struct code *code, struct region *region)
         foreach_item(piece, &region->pieces)
             *vec_push(code->arena, &unrolled->pieces) = *piece;
     }
+    return unrolled;
+}
+
+/* The trips that are left over go through shorter copies. */
+static void unroll(struct code *code, struct region *region)
+{
+    const ws_device *device = code->target->device;
+    const struct ir_inst *last =
+        code->segments.items[region->pieces.items[region->pieces.count - 1].segment].last;
+    const struct ir_block *header = last->block->loop;
+    enum trip_count count = header && !code->program->ir->irreducible ? trip_count(last, header) : UNCOUNTED;
+    unsigned weight = count == UNCOUNTED ? 0 : trip_weight(code, region, header, count);
+    unsigned most_trips = count == CONSTANT ? device->unroll_trips : device->unknown_unroll_trips;
+    unsigned limit = count == CONSTANT ? device->unroll_instructions : device->unknown_unroll_instructions;
+    unsigned trips = weight ? most_trips : 1;
+
+    while (trips > 1 && (trips * weight > limit || trips * (region->pieces.count + 1) > MAX_PIECES))
+        trips /= 2;
+    if (trips == 1 || trips < MIN(LEAST_UNROLLED_TRIPS, most_trips))
+        return;
+    region->entry_cycles = count == COUNTED ? device->remainder_cycles : 0;
+    for (struct region *last_made = region; trips > 1; trips /= trips > 2 * LEAST_UNROLLED_TRIPS ? 4 : 2)
+        last_made = last_made->unrolled = repeat_region(code, region, header->latch, trips);
 }
 
 void find_regions(struct code *code)

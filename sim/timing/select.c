@@ -77,6 +77,12 @@ const struct object *accessed_object(const struct program *program, const struct
     return allocation && allocation < program->objects.count ? &program->objects.items[allocation] : NULL;
 }
 
+bool reads_constant_data(const struct graph *graph, const struct ir_inst *load)
+{
+    const struct object *object = accessed_object(graph->code->program, load);
+    return object && object->read_only && load->op == OP_load;
+}
+
 static struct node *node_of(struct selector *s, const struct ir_inst *value)
 {
     struct graph *graph = s->graph;
@@ -124,7 +130,8 @@ static struct node *add_node(struct selector *s, enum step_kind kind, struct nod
 
 static struct node *add_alu(struct selector *s, enum operation operation, struct node *a, struct node *b)
 {
-    struct node *node = add_node(s, STEP_ALU, a, b, NULL);
+    bool is_guarded = s->lanes_from && s->device->predicates_accesses;
+    struct node *node = add_node(s, STEP_ALU, a, b, is_guarded ? s->guard : NULL);
     node->operation = operation;
     return node;
 }
@@ -144,7 +151,7 @@ static struct node *add_plain(struct selector *s, enum operation operation, unsi
     struct node *a = operand_node(s, 0), *b = operand_node(s, 1), *c = operand_node(s, 2);
     struct node *node = add_alu(s, operation, a, b);
 
-    node->sources[2] = c;
+    node->sources[2] = c ? c : node->sources[2];
     node->repeats = (uint8_t)(node->scalar ? 1 : repeats);
     return node;
 }
@@ -327,11 +334,21 @@ static struct node *select_address(struct selector *s, const struct linear *line
     return node;
 }
 
-static struct node *check_bounds(struct selector *s, struct node *address)
+/* Each access is checked by its own address, and a write by where it ends. */
+static struct node *check_bounds(struct selector *s, struct node *address, bool shares_address,
+                                 struct node *guard)
 {
-    struct node *check = add_address_part(s, OPERATION_compare, address, NULL, true);
+    if (shares_address || !reads_constant_data(s->graph, s->inst))
+        address = add_address_part(s, OPERATION_add, address, NULL, true);
+    struct node *check = add_address_part(s, OPERATION_compare, address, guard, true);
     check->extra_latency = s->device->condition_cycles;
     return check;
+}
+
+static void add_branch(struct selector *s, struct node *condition)
+{
+    add_node(s, STEP_BRANCH, condition, NULL, NULL)->extra_latency =
+        condition ? s->device->condition_cycles : 0;
 }
 
 static struct site *site_for(struct selector *s)
@@ -363,7 +380,8 @@ static struct node *combine_atomic(struct selector *s, struct node *address, str
     site->may_combine =
         inst->flags & INST_UNUSED && s->device->operations[OPERATION_address_test].instructions;
     if (site->combined && !amount->varying)
-        return add_part(s, OPERATION_ballot, OP_COUNT, value, NULL);
+        return add_part(s, OPERATION_count_bits, OP_COUNT,
+                        add_part(s, OPERATION_ballot, OP_COUNT, value, NULL), NULL);
     if (site->combined)
         return add_reduction(s, value);
     return site->may_combine ? add_part(s, OPERATION_address_test, OP_COUNT, address, value) : value;
@@ -374,22 +392,32 @@ static struct node *select_access(struct selector *s)
     const struct ir_inst *inst = s->inst;
     const struct linear *linear = NULL;
     struct node *address, *value = NULL, *guard = s->lanes_from ? s->guard : NULL;
+    bool invariant = reads_constant_data(s->graph, inst) && inst->block->loop && !s->lanes_from &&
+                     !(inst->flags & INST_VOLATILE) && is_invariant_for(operand_of(inst, 0), inst) &&
+                     is_invariant_for(operand_of(inst, 1), inst);
 
     if (ir_is_access(inst)) {
+        uint32_t known_addresses = s->addresses.count;
         linear = linear_address(s->graph, inst);
         address = select_address(s, linear);
         value = join(s, operand_node(s, 2), operand_node(s, 3));
         if (inst->op == OP_atomic)
             value = combine_atomic(s, address, value);
-        if (s->device->checks_bounds && inst->detail.space == SPACE_GLOBAL)
-            guard = check_bounds(s, join(s, address, guard));
+        if (site_for(s)->may_combine && !site_for(s)->combined)
+            add_node(s, STEP_BRANCH, value, NULL, NULL)->vgprs = 0;
+        if (s->device->checks_bounds && inst->detail.space == SPACE_GLOBAL && !invariant)
+            guard = check_bounds(s, address, s->addresses.count == known_addresses, guard);
     } else {
         address = join_operands(s);
     }
     struct node *node = add_node(s, STEP_ACCESS, address, value, guard);
     node->address = linear;
     node->bytes = inst->detail.bytes ? inst->detail.bytes : 4;
-    site_for(s);
+    node->invariant = invariant;
+    /* The lane that did the atomic hands its result to the others. */
+    if (site_for(s)->combined && !(inst->flags & INST_UNUSED))
+        return add_part(s, OPERATION_add, OP_COUNT, add_part(s, OPERATION_read_lane, OP_COUNT, node, NULL),
+                        NULL);
     return node;
 }
 
@@ -415,6 +443,14 @@ static struct node *select_value(struct selector *s)
 
     if (inst->flags & INST_FREE && op_is(inst->op, PURE))
         return join_operands(s);
+    if (inst->op == OP_popcount || inst->op == OP_find_msb || inst->op == OP_reverse)
+        return add_plain(s, OPERATION_count_bits, halves);
+    /* Where that takes a slow pipe, the lowest bit is found as the highest of the reverse. */
+    if (inst->op == OP_find_lsb) {
+        struct node *node = add_plain(s, OPERATION_count_bits, halves);
+        bool reverses = s->device->operations[OPERATION_count_bits].pipe == PIPE_special;
+        return reverses ? add_part(s, OPERATION_count_bits, OP_COUNT, node, NULL) : node;
+    }
     switch (op_table[inst->op].cost) {
     case COST_FREE: return join_operands(s);
     case COST_SELECT: return add_plain(s, OPERATION_select, halves);
@@ -427,7 +463,11 @@ static struct node *select_value(struct selector *s)
     case COST_ADDRESS: return add_plain(s, OPERATION_shift, 1);
     case COST_FADD: return add_plain(s, doubles ? OPERATION_fadd64 : OPERATION_fadd, 1);
     case COST_FMUL: return add_plain(s, doubles ? OPERATION_fmul64 : OPERATION_fmul, 1);
-    case COST_CONVERT: return add_plain(s, OPERATION_convert, doubles ? 2 : 1);
+    case COST_CONVERT:
+        return add_plain(s,
+                         op_table[inst->op].types[1] == 'F' && inst->op != OP_f_to_f16 ? OPERATION_to_integer
+                                                                                       : OPERATION_convert,
+                         doubles ? 2 : 1);
     case COST_FDIV:
     case COST_TRANS:
     case COST_LIBRARY: return select_function(s);
@@ -508,12 +548,6 @@ static void select_predicate(struct selector *s)
         condition = add_mask_instructions(s, condition);
     s->guard = add_node(s, STEP_JOIN, condition, s->lanes_from ? s->guard : NULL, NULL);
     s->guard->extra_latency = s->device->condition_cycles;
-}
-
-static void add_branch(struct selector *s, struct node *condition)
-{
-    add_node(s, STEP_BRANCH, condition, NULL, NULL)->extra_latency =
-        condition ? s->device->condition_cycles : 0;
 }
 
 static void select_branch(struct selector *s)

@@ -7,6 +7,7 @@ struct emitter {
     VEC(struct step) steps;
     VEC(board_index) unused_temporaries;
     uint32_t temporaries_used;
+    uint32_t batched_loads;
 };
 
 static bool is_same_line(const struct spirv_inst *a, const struct spirv_inst *b)
@@ -56,7 +57,7 @@ static void price_alu(const struct target *target, const struct node *node, stru
 {
     const ws_device *device = target->device;
     bool is_float = node->operation == OPERATION_fadd || node->operation == OPERATION_fmul ||
-                    node->operation == OPERATION_convert;
+                    node->operation == OPERATION_convert || node->operation == OPERATION_to_integer;
     bool is_across_lanes = node->operation == OPERATION_read_lane || node->operation == OPERATION_ballot;
     enum operation operation = !node->scalar || is_across_lanes ? node->operation
                                : is_float && device->operations[OPERATION_scalar_float].instructions
@@ -109,12 +110,18 @@ static void price(const struct code *code, const struct node *node, struct step 
     case STEP_BARRIER:
         /* A wave needs no barrier to wait for itself. */
         if (code->group_items > code->target->width && node->inst->detail.execution_scope != SCOPE_WAVE)
-            set_pipes(device, step, PIPE_branch, 1, 1);
+            set_pipes(device, step, PIPE_branch, device->barrier_instructions, 1);
         step->counts_as = KIND_barrier;
         break;
     case STEP_BRANCH:
         set_pipes(device, step, PIPE_branch, 1, 1);
         step->counts_as = KIND_branch;
+        /* An atomic branches on the test of its addresses, which for a buffer holds the wave up twice. */
+        if (node->op == OP_atomic)
+            step->pass_latency = (uint16_t)(device->taken_branch_cycles +
+                                            (node->inst->detail.space == SPACE_LOCAL
+                                                 ? 0
+                                                 : 2 * device->operations[OPERATION_address_test].latency));
         break;
     default: break;
     }
@@ -155,6 +162,16 @@ static board_index choose_place(struct emitter *emitter, const struct node *node
     return take_temporary(emitter);
 }
 
+/* Where a wave can wait only for whole groups of loads, a compiler starts a batch when the last is done. */
+static bool starts_batch(struct emitter *emitter, const struct node *node)
+{
+    uint32_t batch = emitter->graph->device->load_batch;
+
+    if (!batch || !node_is_global_load(node) || node->invariant || node->load_start)
+        return false;
+    return emitter->batched_loads++ >= batch && (emitter->batched_loads - 1) % batch == 0;
+}
+
 static void emit_node(struct emitter *emitter, struct node *node)
 {
     struct code *code = emitter->code;
@@ -174,8 +191,13 @@ static void emit_node(struct emitter *emitter, struct node *node)
     }
     step.result = node->place =
         node->uses || node->stays_live ? choose_place(emitter, node) : DISCARDED_RESULT;
-    step.last_issued = node->early ? code->board_size++ : 0;
+    step.load_start = (uint8_t)node->load_start;
+    step.memo = node->load_start == LOAD_A_TRIP_EARLY || node->invariant ? code->board_size++ : 0;
     price(code, node, &step);
+    step.kind = node->invariant ? STEP_INVARIANT_LOAD : step.kind;
+    if (starts_batch(emitter, node))
+        *vec_push(&emitter->graph->arena, &emitter->steps) = (struct step){
+            .kind = STEP_AWAIT_LOADS, .tally = step.tally, .inst = step.inst, .name = step.name};
     *vec_push(&emitter->graph->arena, &emitter->steps) = step;
 }
 

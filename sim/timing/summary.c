@@ -20,14 +20,15 @@ static void count_region(const struct model *model, const struct region *region,
 {
     for (const struct step *step = region->steps; step->kind != STEP_END; step++) {
         uint64_t executed = region->runs * step->instructions;
-        if (!step->instructions)
+        if (!step->instructions || step->kind == STEP_INVARIANT_LOAD)
             continue;
         step->tally->instructions += executed;
         counts->executed[step->counts_as] += executed;
         counts->present[step->counts_as] += region->trips ? 0 : step->instructions;
         counts->paired += step->kind == STEP_PAIRED ? 2 * executed : 0;
         if (step->counts_as == KIND_vector || step->counts_as == KIND_lds || step->counts_as == KIND_memory) {
-            step->tally->active_lanes += region->active_lanes[step->lanes_from] * step->instructions;
+            step->tally->active_lanes +=
+                region->active_lanes[region->trips ? step->piece + 1 : step->lanes_from] * step->instructions;
             step->tally->all_lanes += executed * model->target->width;
         }
     }

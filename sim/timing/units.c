@@ -110,6 +110,8 @@ static void start_group(struct model *model, struct group_model *group, uint64_t
                              sink->group_begin(sink, group->group->index, group->unit->index, cycle));
     for (uint32_t i = 0; i < machine->waves_per_group; i++)
         start_wave(model, group, i, cycle);
+    if (device->rotates_simds && machine->waves_per_group % model->target->simds == 0)
+        group->unit->next_simd = (group->unit->next_simd + 1) % model->target->simds;
     TELL(model, sink, counter, COUNTER_WAVES, group->unit->index, cycle, group->unit->waves);
 }
 
@@ -120,7 +122,8 @@ static void release_if_ready(struct model *model, struct group_model *group)
     if (!group->waiting || group->waiting + group->done < count)
         return;
 
-    uint64_t released = group->last_arrival + model->device->barrier_latency;
+    uint64_t released = group->last_arrival + model->device->barrier_latency +
+                        (uint64_t)group->waiting * model->device->barrier_release_cycles;
     const struct wave_model *last = group->last_to_arrive;
     uint64_t last_arrived = last->now;
     for (uint32_t i = 0; i < count; i++) {
