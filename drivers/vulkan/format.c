@@ -29,7 +29,8 @@ static VkFormatProperties3 features_of(VkFormat name)
         buffer = VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT |
                  unformatted;
     }
-    if (name == VK_FORMAT_R32_UINT || name == VK_FORMAT_R32_SINT) {
+    if (name == VK_FORMAT_R32_UINT || name == VK_FORMAT_R32_SINT || name == VK_FORMAT_R32_SFLOAT ||
+        name == VK_FORMAT_R64_UINT || name == VK_FORMAT_R64_SINT) {
         image |= VK_FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT;
         buffer |= VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
     }

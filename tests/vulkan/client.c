@@ -268,15 +268,24 @@ static void create_pools(void)
                               NULL, &gpu.command_pool));
 }
 
-/* With every feature that the device reports, but robustness only for a case whose name says so. */
+/* With every core feature that the device reports. Robustness, and the atomics of extensions, are only for a
+ * case whose name says so. */
 static int open_device(void **case_name)
 {
+    static const char *const extensions[] = {"VK_KHR_push_descriptor", "VK_EXT_shader_atomic_float",
+                                             "VK_EXT_shader_image_atomic_int64"};
+    bool wants_atomics = strstr(*case_name, "atomics");
+    void *atomics =
+        INFO(VkPhysicalDeviceShaderAtomicFloatFeaturesEXT, PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
+             .pNext = INFO(VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT,
+                           PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT, .pNext = NULL));
     VkPhysicalDeviceFeatures2 *features = INFO(
         VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2,
-        .pNext = INFO(VkPhysicalDeviceVulkan11Features, PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-                      .pNext = INFO(VkPhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                    .pNext = INFO(VkPhysicalDeviceVulkan13Features,
-                                                  PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = NULL))));
+        .pNext = INFO(
+            VkPhysicalDeviceVulkan11Features, PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+            .pNext = INFO(VkPhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                          .pNext = INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                        .pNext = wants_atomics ? atomics : NULL))));
     vkGetPhysicalDeviceFeatures2(gpu.physical, features);
     VkQueueFamilyProperties family;
     vkGetPhysicalDeviceQueueFamilyProperties(gpu.physical, &(uint32_t){1}, &family);
@@ -287,8 +296,8 @@ static int open_device(void **case_name)
                               .pQueueCreateInfos = INFO(VkDeviceQueueCreateInfo, DEVICE_QUEUE_CREATE_INFO,
                                                         .queueCount = MIN(family.queueCount, 2),
                                                         .pQueuePriorities = (float[]){1, 1}),
-                              .enabledExtensionCount = 1,
-                              .ppEnabledExtensionNames = (const char *[]){"VK_KHR_push_descriptor"}),
+                              .enabledExtensionCount = wants_atomics ? COUNT_OF(extensions) : 1,
+                              .ppEnabledExtensionNames = extensions),
                          NULL, &gpu.device));
     vkGetDeviceQueue(gpu.device, 0, 0, &gpu.queue);
     vkGetDeviceQueue(gpu.device, 0, family.queueCount > 1, &gpu.other_queue);

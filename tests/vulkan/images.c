@@ -155,3 +155,29 @@ CASE(images_of_each_descriptor_type)
     ASSERT_WORDS(target.words, 0x41312111, 0xff342444, 0xffffffff, 0x000033ff, 22, 67);
     ASSERT_WORDS(counters.words, 0, 1, 102, 3);
 }
+
+CASE(images_take_float_and_64_bit_atomics)
+{
+    const VkFormat formats[] = {VK_FORMAT_R32_SFLOAT, VK_FORMAT_R64_UINT};
+    struct buffer target = unwritten_buffer(3, true);
+    struct kernel kernel = make_kernel(
+        (struct kernel_recipe){.shader = "texel_atomics",
+                               .bindings = {BINDING(0, STORAGE_BUFFER, 1), BINDING(1, STORAGE_IMAGE, 1),
+                                            BINDING(2, STORAGE_IMAGE, 1)}});
+
+    update(WRITE(kernel.set, 0, STORAGE_BUFFER, 1, .pBufferInfo = &target.whole));
+    for (uint32_t i = 0; i < COUNT_OF(formats); i++) {
+        VkImage image = make_image(formats[i], (VkExtent3D){1, 1, 1}, 1, 1);
+        VkDescriptorImageInfo view = view_of((VkImageViewCreateInfo){.image = image,
+                                                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                                                     .format = formats[i],
+                                                                     .subresourceRange = whole},
+                                             NULL);
+        update(WRITE(kernel.set, 1 + i, STORAGE_IMAGE, 1, .pImageInfo = &view));
+        vkCmdClearColorImage(gpu.commands, image, GENERAL, &(VkClearColorValue){.uint32 = {0}}, 1, &whole);
+    }
+    barrier(gpu.commands);
+    record_add(gpu.commands, kernel, 0, 1);
+    run_commands();
+    ASSERT_WORDS(target.words, 6, 3, 0x3fc00000);
+}
