@@ -348,6 +348,21 @@ static void add_buffer(struct binder *binder, const struct match *match, const s
             (struct buffer_binding){match->index, element, home, entry, match->member};
 }
 
+/* A value with `use` is the device address of an entry that has a `slot`. */
+static void bind_address(struct binder *binder, const struct match *match, const struct node *entry)
+{
+    node_check_keys(binder->guard, entry, (const char *const[]){"use", SELECTOR_KEYS, NULL});
+    const struct node *target = defining_entry(binder, entry, false), *slot = node_get(target, "slot");
+
+    if (match->parameter->info.size != sizeof(uint64_t))
+        node_fail(binder->guard, entry, "'%s' takes %u bytes, so it cannot hold an address", entry->key,
+                  match->parameter->info.size);
+    if (!slot)
+        node_fail(binder->guard, entry, "'%s' has no address; give it a `slot`, such as 0", target->key);
+    uint64_t address = ws_slot_address((uint32_t)node_unsigned(binder->guard, slot, 0, UINT32_MAX));
+    set_value(binder, match->index, entry, (const uint8_t *)&address);
+}
+
 static void bind_entry(struct binder *binder, const struct node *entry)
 {
     struct match match = match_of(binder, entry);
@@ -357,6 +372,8 @@ static void bind_entry(struct binder *binder, const struct node *entry)
         return;
     if (match.whole_push_block)
         bind_push_block(binder, &match, entry);
+    else if (parameter->info.kind == WS_PARAMETER_VALUE && node_get(entry, "use"))
+        bind_address(binder, &match, entry);
     else if (parameter->info.kind == WS_PARAMETER_VALUE)
         set_value(binder, match.index, entry,
                   entry_value_bytes(binder->arena, &match, entry, parameter->type));

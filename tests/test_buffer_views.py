@@ -26,3 +26,20 @@ def test_ranges_null_pointers_and_slots(wavestep):
 
     assert run(1, status=0) == []
     assert run(2, status=1) == ["out-of-bounds", "mismatch"]
+
+
+def test_a_push_constant_takes_the_address_of_a_slot(wavestep):
+    source = """#version 460
+        #extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Pair { uint first, second; };
+        layout(push_constant) uniform Pointers { Pair pair; };
+        void main() { pair.second = pair.first + 1; }"""
+    args = {"pair": {"use": "memory"}, "memory": {"slot": 2, "type": "u32", "values": [5, 0]}}
+    assert list(wavestep.output(wavestep.launch("k.comp", source, groups=1, args=args), "memory")) == [5, 6]
+    source = source.replace("void main", "buffer B { uint memory; };\nvoid main")
+    del args["memory"]["slot"]
+    args["memory"]["values"] = [5]
+    assert (
+        "has no address"
+        in wavestep("run", wavestep.launch("k.comp", source, groups=1, args=args), status=2).stderr
+    )
