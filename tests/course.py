@@ -28,7 +28,7 @@ class Picture:
     first: str  # selectors of the topmost and the lowest part shown
     last: str = ""
     press: tuple[str, ...] = ()  # buttons in the same section
-    line: int = 0  # that the player goes to first
+    line: int = 0  # that is then chosen
     scheme: str = "light"
 
 
@@ -39,9 +39,9 @@ PICTURES = [
     Picture("spaces", "spaces.html", "#timeline .split"),
     Picture("reverse", "reverse.html", ".player", press=("Next barrier",) * 3),
     Picture("no_barrier", "no_barrier.html", ".player", line=8),
-    Picture("divergence", "divergence.html", "#timeline .split"),
+    Picture("divergence", "divergence.html", "#timeline .split", press=("wave64",), line=14),
     Picture("ladder", "ladder.html", "#summary > .card"),
-    Picture("ladder_tree", "ladder.html", "#reduction .card", press=("sum_sequential",)),
+    Picture("ladder_tree", "ladder.html", "#reduction .card", press=("sum_strided",)),
     Picture("transpose", "transpose.html", ".player", press=("Next conflict",)),
     Picture("assumes_32", "assumes_32.html", "#reduction .card"),
     Picture("occupancy", "occupancy.html", ".tiles"),
@@ -85,14 +85,14 @@ def refresh_session(page: Path) -> None:
 
 def draw(browser: "Browser", picture: Picture, directory: Path) -> None:
     margin = 0 if picture.first == "#bar" else 10
-    browser.open(directory / picture.page, picture.scheme, height=4000)
+    browser.open(directory / picture.page, picture.scheme, height=8000)
     section = browser.driver.execute_script(
         "return arguments[0].closest('[id]').id", browser.find(picture.first)
     )
-    if picture.line:
-        browser.find(f"#player [data-line='{picture.line}']").click()
     for label in picture.press:
         browser.press(f"#{section}", label)
+    if picture.line:
+        browser.find(f"#{section} [data-line='{picture.line}']").click()
     browser.driver.execute_script("document.activeElement.blur()")
     browser.settle()
 

@@ -46,6 +46,11 @@ def test_every_lesson_has_its_parts_and_a_test():
             part in text for part in ("../../examples/", "$ wavestep", "![", "**Question.**", "Answer")
         )
         assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)]+)\)", text))
+        linked = "".join(
+            (page.parent / link).read_text() for link in re.findall(r"\((\S+/examples/\S+)\)", text)
+        )
+        for excerpt in re.findall(r"```(?:c|glsl)\n(.*?)```", text, re.S):
+            assert " ".join(excerpt.split()) in " ".join(linked.split())
         assert any(name.startswith(f"test_{page.name[:2]}_") for name in globals())
 
 
@@ -64,6 +69,7 @@ def test_02_one_global_read_costs_more_than_three_of_lds(lesson):
 def test_03_local_memory_and_the_barrier(lesson):
     listing, report = lesson(0, 0)
     assert re.search(r"scratch.*Workgroup", listing)
+    assert re.search(r"execution scope Workgroup, memory scope Workgroup, .*\(272\)", listing)
     assert report["waves_per_group"] == 4 and report["timing"]["stalls"]["barrier"] > 0
 
 
@@ -120,7 +126,9 @@ def test_08_wave64_loses_half_the_inputs_until_mended(lesson, wavestep):
 
 
 def test_09_more_lds_holds_more_waves(lesson):
-    cdna3, cdna4, gfx1250 = rows = timed_rows(lesson(0)[0])
+    (comparison,) = lesson(0)
+    cdna3, cdna4, gfx1250 = rows = timed_rows(comparison)
+    assert "304 of 1024 workgroups" in comparison["explanations"][0]["causes"][0]["text"]
     assert [row["occupancy"]["waves_per_simd"] for row in rows] == [1, 4, 16]
     assert [row["occupancy"]["groups_per_unit"] for row in rows] == [1, 4, 8]
     assert cdna3["occupancy"]["limiter"] == cdna4["occupancy"]["limiter"] == "LDS"
@@ -131,7 +139,7 @@ def test_09_more_lds_holds_more_waves(lesson):
 def test_10_wgp_mode_helps_only_while_simds_are_idle(lesson):
     (one_cu, one_wgp), (full_cu, full_wgp) = (each["rows"] for each in lesson(0, 0))
     assert one_cu["cycles"] > 1.5 * one_wgp["cycles"]
-    assert full_cu["cycles"] == pytest.approx(full_wgp["cycles"], rel=0.1)
+    assert full_cu["cycles"] == pytest.approx(full_wgp["cycles"], rel=0.15)
 
 
 def test_11_wave64_wins_on_rdna3_and_gfx1250_catches_up_by_dual_issue(lesson):

@@ -237,9 +237,9 @@ def test_two_races_of_one_line_have_a_command_each(wavestep):
     }
     """
     launch = wavestep.launch("k.comp", source, groups=4, args={"v": {"count": 4}})
-    printed = wavestep("check", launch, "--waves", 32, status=1).stdout
-    commands = re.findall(r"wavestep (debug .*--finding data-race\S*)", printed)
-    stops = [where(wavestep(*command.split(), input="", status=1).stdout) for command in commands]
+    findings = wavestep.json("check", launch, "--waves", 32, status=1)["findings"]
+    commands = [each["debug"].split()[1:] for each in findings if each["kind"] == "data-race"]
+    stops = [where(wavestep(*command, input="", status=1).stdout) for command in commands]
     assert stops == [(2, 0, 8), (3, 0, 8)]
 
 
@@ -627,8 +627,11 @@ def test_unusable_input(wavestep, folder, arguments):
 class Terminal:
     def __init__(self, home, directory, *arguments):
         self.master, slave = pty.openpty()
+        # libedit copies the name and help of a key's function, and never frees them.
+        (home / "leaks").write_text("leak:wcsdup\n")
         environment = {
             **os.environ,
+            "LSAN_OPTIONS": f"suppressions={home / 'leaks'}:print_suppressions=0",
             "TERM": "xterm",
             "NO_COLOR": "1",
             "HOME": str(home),

@@ -190,6 +190,8 @@ def test_findings_come_first_and_lead_to_their_lines(page, wavestep):
     assert "data-race" in page.texts("h1")[0]
     page.find(".finding .line-link").click()
     assert "scratch[" in page.texts("#timeline .line[aria-current]")[0]
+    page.find("#player [data-line='8']").click()
+    assert page.texts(".lds .badge.bad") == ["✕ Reads 32 words that nothing has written"]
 
 
 def test_the_reduction_tree_marks_missing_and_doubled_inputs(page, wavestep):

@@ -243,9 +243,10 @@ static json_t *variables_json(const struct machine *machine)
         struct text name = {0};
 
         text_object_name(&name, allocation->object, 0);
-        json_array_append_new(variables, json_pack("{sosisisssi}", "name", json_text(text_view(&name)),
-                                                   "address", allocation->base, "bytes", allocation->size,
-                                                   "kind", kind, "bits", numeric ? scalar->bits : 32));
+        json_array_append_new(variables,
+                              json_pack("{sosisisssisb}", "name", json_text(text_view(&name)), "address",
+                                        allocation->base, "bytes", allocation->size, "kind", kind, "bits",
+                                        numeric ? scalar->bits : 32, "zeroed", allocation->object->zeroed));
         text_free(&name);
     }
     return variables;

@@ -12,7 +12,7 @@
 
 /**
  * @typedef {Place & {kind: string, severity: string, message: string, hint?: string, count?: number,
- *     waves?: number[], related?: Place[]}} Finding
+ *     waves?: number[], related?: Place[], part_of?: Place}} Finding
  * @typedef {Place & {kind: string, text: string, cycles?: number}} Statement
  * @typedef {{faster: number, slower: number, summary: string, causes: Statement[],
  *     observations: Statement[]}} Explanation
@@ -74,7 +74,8 @@
  * @property {number} width
  * @property {number} items
  * @property {number} lds_bytes
- * @property {{name: string, address: number, bytes: number, kind: string, bits: number}[]} variables
+ * @property {{name: string, address: number, bytes: number, kind: string, bits: number,
+ *     zeroed: boolean}[]} variables
  * @property {Record<string, {banks: number, phases: string[]}>} bank_rules
  * @property {Step[]} steps
  * @property {boolean} cut

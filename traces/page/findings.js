@@ -37,13 +37,15 @@ function findingCard(finding, show) {
                     html('span', {class: 'muted'}, place.label),
                 ),
             ),
-        !!finding.hint && html('p', {}, html('b', {}, 'Likely fix: '), finding.hint),
+        !!finding.hint &&
+            html('p', {}, html('b', {}, finding.part_of ? 'Note: ' : 'Likely fix: '), finding.hint),
     );
 }
 
 /** @param {(file: string, line: number) => void} show Brings a source line into view. */
 export function findingsSection(show) {
     const errors = report.findings.filter(finding => finding.severity === 'error');
+    const causes = errors.filter(finding => !finding.part_of);
     const warnings = report.findings.filter(finding => finding.severity !== 'error');
 
     return section(
@@ -54,6 +56,8 @@ export function findingsSection(show) {
             : isChecked()
               ? 'None.'
               : 'The kernel was not checked.',
-        [...errors, ...warnings].map(finding => findingCard(finding, show)),
+        [...causes, ...errors.filter(finding => finding.part_of), ...warnings].map(finding =>
+            findingCard(finding, show),
+        ),
     );
 }

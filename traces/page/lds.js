@@ -179,7 +179,7 @@ export class LdsView {
         );
         refill(
             this.caption,
-            html('span', {}, html('b', {}, 'LDS '), this.verdict(phases[worst])),
+            html('span', {}, html('b', {}, 'LDS '), this.verdict(phases[worst]), ' ', this.warning()),
             chooser(
                 'The lanes that the banks serve together',
                 phases.map(phase => `lanes ${ranges(phase.lanes)}`),
@@ -192,6 +192,18 @@ export class LdsView {
         this.scrollToTouched();
     }
 
+    /** @param {number} word */
+    hasValue(word) {
+        const variable = this.variableAt(word);
+        return !!this.written[word] || (!!variable && variable.zeroed);
+    }
+
+    warning() {
+        const count = [...this.touched.keys()].filter(word => !this.hasValue(word)).length;
+        const text = `✕ Reads ${counted(count, 'word')} that nothing has written`;
+        return count > 0 && html('span', {class: 'badge bad'}, text);
+    }
+
     /** @param {Phase | undefined} phase */
     verdict(phase) {
         if (!phase)
@@ -202,7 +214,7 @@ export class LdsView {
             );
         const bank = phase.queues.findIndex(queue => queue.length === phase.ways);
         if (phase.ways === 1)
-            return html('span', {class: 'badge good'}, '✓ No conflict: one turn at each bank');
+            return html('span', {class: 'badge good'}, '✓ No bank conflict');
         return html(
             'span',
             {class: 'badge warn'},
@@ -296,14 +308,15 @@ export class LdsView {
     cell(word) {
         if (!this.variableAt(word)) return html('span');
         const lanes = this.touched.get(word);
-        const text = this.written[word] ? this.valuesAt(word).join(' ') : '·';
-        const title = `${this.nameOf(word)}: ${this.written[word] ? text : 'not written yet'}${
+        const hasValue = this.hasValue(word);
+        const text = hasValue ? this.valuesAt(word).join(' ') : '·';
+        const title = `${this.nameOf(word)}: ${hasValue ? text : 'not written yet'}${
             lanes ? `; ${this.kind} by lanes ${ranges(lanes)}` : ''
         }`;
 
         return html(
             'span',
-            {class: `word ${lanes ? this.kind : ''}`, 'data-word': word, title},
+            {class: `word ${lanes ? this.kind : ''} ${hasValue ? '' : 'unwritten'}`, title},
             shortened(text),
         );
     }
