@@ -1,34 +1,39 @@
 #!/bin/sh
 # Installs those of the named Debian packages that are missing; elsewhere it lists them.
-# The name LLVM stands for a clang and an llvm-spirv of the same release.
+# The name LLVM stands for a clang, an llvm-spirv and an llvm-link of the same release.
 set -eu
 
 is_installed() {
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
 }
 
+is_offered() {
+    LC_ALL=C apt-cache policy "$1" 2>/dev/null | grep -q 'Candidate: [0-9]'
+}
+
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# In the order that launch/compile.c looks for them.
+# In the order that launch/opencl_c.c looks for them.
 llvm_releases="15 16 17 18 19 20 21 22 14"
 
 has_llvm() {
     for release in $llvm_releases; do
-        is_installed "clang-$release" && is_installed "llvm-spirv-$release" && return 0
+        is_installed "clang-$release" && is_installed "llvm-spirv-$release" && is_installed "llvm-$release" &&
+            return 0
     done
     return 1
 }
 
 llvm_packages() {
     for release in $llvm_releases; do
-        if apt-cache show "clang-$release" >/dev/null 2>&1 && apt-cache show "llvm-spirv-$release" >/dev/null 2>&1; then
-            echo "clang-$release llvm-spirv-$release"
+        if is_offered "clang-$release" && is_offered "llvm-spirv-$release"; then
+            echo "clang-$release llvm-spirv-$release llvm-$release"
             return
         fi
     done
-    echo "clang llvm-spirv"
+    echo "clang llvm-spirv llvm"
 }
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -55,6 +60,15 @@ as_root apt-get update -qq
 if $wants_llvm; then
     missing="$missing $(llvm_packages)"
 fi
-echo "Installing:$missing"
+# One absent package, as Chromium is on Ubuntu, would make apt install none. The tests that need it skip.
+offered=""
+for package in $missing; do
+    if is_offered "$package"; then
+        offered="$offered $package"
+    else
+        echo "This release has no package $package; going on without it." >&2
+    fi
+done
+echo "Installing:$offered"
 # shellcheck disable=SC2086 # the list is meant to split
-as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $offered

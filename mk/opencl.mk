@@ -1,6 +1,6 @@
 # The OpenCL driver, and what it shares with the Vulkan driver.
 BUILD_PACKAGES += opencl-c-headers
-TEST_PACKAGES += ocl-icd-opencl-dev clinfo clfft-client python3-pyopencl llvm-15
+TEST_PACKAGES += ocl-icd-opencl-dev clinfo clfft-client python3-pyopencl
 # Only for `make deps-all`, since piglit unpacks to 2 GB. The tests skip what is absent.
 SUITE_PACKAGES += piglit clblast-tests
 

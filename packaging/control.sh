@@ -22,7 +22,8 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: $depends
-Recommends: glslang-tools, clang-15 | clang, llvm-spirv-15 | llvm-spirv, ocl-icd-libopencl1, libvulkan1
+Recommends: glslang-tools, clang-15 | clang, llvm-spirv-15 | llvm-spirv, llvm-15 | llvm,
+ ocl-icd-libopencl1, libvulkan1
 Description: GPU workgroup simulator for SPIR-V compute kernels
  Runs OpenCL C, GLSL, HLSL and SPIR-V kernels as waves on a simulated GPU.
  It finds races, estimates cycles and steps through kernels, and has OpenCL
