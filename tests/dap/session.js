@@ -30,7 +30,10 @@ async function start(client, launch, reason, line) {
     return stack.body.stackFrames;
 }
 
-/** @param {DebugClient} client @param {Promise<unknown>} request @param {string} reason @param {number} line */
+/**
+ * @param {DebugClient} client @param {Promise<unknown>} request
+ * @param {string} reason @param {number} line
+ */
 async function stop(client, request, reason, line) {
     const [stack] = await Promise.all([client.assertStoppedLocation(reason, {line}), request]);
     return stack.body.stackFrames;
@@ -102,7 +105,8 @@ session('breakpoints have conditions, and hold in reverse', async client => {
     await start(client, {program, stopOnEntry: true}, 'entry', 14);
     const {breakpoints} = (await client.setBreakpointsRequest({
         source: {path: source},
-        breakpoints: [{line: 17, condition: 'id == 40 && i == 1'}, {line: 99}, {line: 19, condition: 'nonsense'}],
+        breakpoints: [
+            {line: 17, condition: 'id == 40 && i == 1'}, {line: 99}, {line: 19, condition: 'nonsense'}],
     })).body;
     assert.deepEqual(breakpoints.map(each => each.verified), [true, false, false]);
     for (const group of ['0', '1']) {
@@ -134,16 +138,19 @@ session('a finding is an exception', async client => {
 });
 
 session('pause stops a running kernel', async client => {
-    await Promise.all([client.configurationSequence(), client.launch({program: path.resolve('endless.yaml')})]);
+    const launch = {program: path.resolve('endless.yaml')};
+    await Promise.all([client.configurationSequence(), client.launch(launch)]);
     const [stopped] = await Promise.all([client.waitForEvent('stopped'), client.pauseRequest({threadId: 1})]);
     assert.equal(stopped.body.reason, 'pause');
 });
 
 session('a bare module is shown as its disassembly', async client => {
     const launch = {program: path.resolve('bare.yaml'), stopOnEntry: true};
-    await Promise.all([client.configurationSequence(), client.launch(launch), client.waitForEvent('stopped')]);
+    await Promise.all([
+        client.configurationSequence(), client.launch(launch), client.waitForEvent('stopped')]);
     const [frame] = (await client.stackTraceRequest({threadId: 1})).body.stackFrames;
-    const {content} = (await client.sourceRequest({sourceReference: frame.source?.sourceReference ?? 0})).body;
+    const sourceReference = frame.source?.sourceReference ?? 0;
+    const {content} = (await client.sourceRequest({sourceReference})).body;
     assert.match(content.split('\n')[frame.line - 1], /OpLoad/);
 });
 
