@@ -228,7 +228,7 @@ static void show_access(struct prompt *prompt, const struct viewpoint *view, con
         element_at(view, first), banks, cost.cycles, cost.cycles == 1 ? "" : "s");
     if (cost.conflict_cycles) {
         SAY(prompt, "a %u-way conflict of ", cost.ways);
-        text_lanes(&prompt->out, cost.lanes);
+        text_lanes(&prompt->out, lds_meeting_lanes(device, access, &cost));
         SAY(prompt, " at bank %u\n", cost.bank);
     } else {
         SAY(prompt, "no conflict\n");

@@ -111,7 +111,8 @@ static void advise_on_conflict(const struct adviser *adviser, const struct site 
         text_printf(&finding->message, "combine the lanes' values first, or spread them over several copies");
     else
         text_printf(&finding->message, "let neighbouring lanes use neighbouring elements");
-    text_lanes(&finding->at.label, worst->cost.lanes);
+    struct bank_access access = site_bank_access(site, worst);
+    text_lanes(&finding->at.label, lds_meeting_lanes(adviser->model->device, &access, &worst->cost));
     text_printf(&finding->at.label, " queue at bank %u", worst->cost.bank);
 }
 

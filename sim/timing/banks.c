@@ -36,9 +36,9 @@ unsigned lds_phases(const ws_device *device, unsigned width, unsigned bytes, enu
     return count;
 }
 
-static unsigned enqueue(struct bank_queues *queues, unsigned bank, uint32_t word, bool shared)
+static unsigned enqueue(struct bank_queues *queues, unsigned bank, uint32_t word)
 {
-    for (unsigned at = queues->latest[bank]; shared && at; at = queues->words[at - 1].previous)
+    for (unsigned at = queues->latest[bank]; at; at = queues->words[at - 1].previous)
         if (queues->words[at - 1].word == word)
             return queues->length[bank];
     queues->words[queues->count].word = word;
@@ -47,11 +47,17 @@ static unsigned enqueue(struct bank_queues *queues, unsigned bank, uint32_t word
     return ++queues->length[bank];
 }
 
-static void serve_phase(const struct bank_access *access, unsigned banks, lane_mask lanes,
-                        struct bank_cost *cost)
+/* The longest queue, above the number of its bank; that is the lowest, where several are as long. */
+static unsigned rank_queue(unsigned length, unsigned bank)
+{
+    return length * MAX_BANKS + (MAX_BANKS - 1 - bank);
+}
+
+static unsigned queue_shared_words(const struct bank_access *access, unsigned banks, lane_mask lanes,
+                                   unsigned words)
 {
     struct bank_queues queues;
-    unsigned words = (unsigned)divide_up(access->bytes, BANK_BYTES), longest = 0, busiest = 0;
+    unsigned worst = 0;
 
     queues.count = 0;
     for (unsigned bank = 0; bank < MAX_BANKS; bank++)
@@ -59,19 +65,61 @@ static void serve_phase(const struct bank_access *access, unsigned banks, lane_m
     foreach_lane(lane, lanes) {
         uint32_t first = (access->base + access->offsets[lane]) / BANK_BYTES;
         for (uint32_t word = first; word < first + words; word++) {
-            unsigned length = enqueue(&queues, word & (banks - 1), word, access->use != BANK_ATOMIC);
-            busiest = length > longest ? word & (banks - 1) : busiest;
-            longest = MAX(longest, length);
+            unsigned rank = rank_queue(enqueue(&queues, word & (banks - 1), word), word & (banks - 1));
+            worst = MAX(worst, rank);
         }
     }
-    cost->cycles += longest;
-    cost->conflict_cycles += longest - 1;
-    if (longest <= cost->ways)
-        return;
-    *cost = (struct bank_cost){cost->cycles, cost->conflict_cycles, longest, busiest, 0};
-    foreach_lane(lane, longest > 1 ? lanes : 0)
-        if (((busiest - (access->base + access->offsets[lane]) / BANK_BYTES) & (banks - 1)) < words)
-            cost->lanes |= lane_bit(lane);
+    return worst;
+}
+
+/* Counting is enough where no word is shared, as when addresses rise from lane to lane. */
+static inline __attribute__((always_inline)) unsigned
+longest_queue(const struct bank_access *access, unsigned banks, lane_mask lanes, unsigned words)
+{
+    uint16_t lengths[MAX_BANKS] = {0};
+    unsigned worst = 0;
+    uint32_t end = 0;
+
+    foreach_lane(lane, lanes) {
+        uint32_t first = (access->base + access->offsets[lane]) / BANK_BYTES;
+        if (first < end && access->use != BANK_ATOMIC)
+            return queue_shared_words(access, banks, lanes, words);
+        end = first + words;
+        for (uint32_t word = first; word < end; word++) {
+            unsigned rank = rank_queue(++lengths[word & (banks - 1)], word & (banks - 1));
+            worst = MAX(worst, rank);
+        }
+    }
+    return worst;
+}
+
+static void serve_phase(const struct bank_access *access, unsigned banks, lane_mask lanes,
+                        struct bank_cost *cost)
+{
+    unsigned worst =
+        access->bytes <= BANK_BYTES
+            ? longest_queue(access, banks, lanes, 1)
+            : longest_queue(access, banks, lanes, (unsigned)divide_up(access->bytes, BANK_BYTES));
+    unsigned ways = worst / MAX_BANKS;
+
+    cost->cycles += ways;
+    cost->conflict_cycles += ways - 1;
+    if (ways > cost->ways)
+        *cost = (struct bank_cost){cost->cycles, cost->conflict_cycles, ways,
+                                   MAX_BANKS - 1 - worst % MAX_BANKS, lanes};
+}
+
+lane_mask lds_meeting_lanes(const ws_device *device, const struct bank_access *access,
+                            const struct bank_cost *cost)
+{
+    unsigned banks = lds_bank_count(device, access->use);
+    lane_mask lanes = 0;
+
+    foreach_lane(lane, cost->ways > 1 ? cost->phase : 0)
+        if (((cost->bank - (access->base + access->offsets[lane]) / BANK_BYTES) & (banks - 1)) * BANK_BYTES <
+            access->bytes)
+            lanes |= lane_bit(lane);
+    return lanes;
 }
 
 static bool reads_in_pairs(const struct bank_access *access, unsigned distance)

@@ -21,7 +21,7 @@ struct bank_access {
 struct bank_cost {
     uint32_t cycles, conflict_cycles; /* the second is what a conflict-free access would save */
     uint32_t ways, bank;              /* of the worst phase: its cycles, and its busiest bank */
-    lane_mask lanes;                  /* that meet there */
+    lane_mask phase;
 };
 
 unsigned lds_bank_count(const ws_device *device, enum bank_use use);
@@ -29,6 +29,9 @@ unsigned lds_bank_count(const ws_device *device, enum bank_use use);
 unsigned lds_phases(const ws_device *device, unsigned width, unsigned bytes, enum bank_use use,
                     lane_mask phases[MAX_LANES]);
 struct bank_cost lds_cost(const ws_device *device, unsigned width, const struct bank_access *access);
+/* Those that queue at the busiest bank; none where there is no conflict. */
+lane_mask lds_meeting_lanes(const ws_device *device, const struct bank_access *access,
+                            const struct bank_cost *cost);
 
 /* The index into a device's tables by access size. */
 static inline unsigned access_size_index(unsigned bytes)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { WHOLE_SHARE = 1024, SLICE_RUN_BITS = 2 };
+enum { WHOLE_SHARE = 1024, SLICE_RUN_BITS = 2, SET_RUN_BITS = 5 };
 
 /* A set keeps its lines in order of last use. */
 struct cache_line {
@@ -40,7 +40,10 @@ static struct cache_line *touch(struct memory *memory, struct cache *cache, uint
         if (!cache->lines)
             return NULL;
     }
-    struct cache_line *set = cache->lines + (size_t)scatter(line, cache->sets) * CACHE_WAYS;
+    /* Neighbouring lines go to neighbouring sets, which also suits the host's caches. */
+    uint32_t index = scatter(line >> SET_RUN_BITS, cache->sets) + (uint32_t)(line & low_bits(SET_RUN_BITS));
+    struct cache_line *set =
+        cache->lines + (size_t)(index < cache->sets ? index : index % cache->sets) * CACHE_WAYS;
     struct cache_line found = {.line = line & low_bits(48)};
     unsigned way = 0;
 

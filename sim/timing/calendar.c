@@ -16,12 +16,12 @@ struct booking calendar_book_slowly(struct calendar *calendar, uint64_t cycle, u
     for (booking.end = booking.start; count;) {
         uint64_t at = calendar_next_free(calendar, booking.end),
                  *word = &calendar->busy[at / 64 % CALENDAR_WORDS];
-        uint64_t later = *word >> at % 64;
-        uint32_t run = MIN(count, later ? (uint32_t)__builtin_ctzll(later) : 64 - (uint32_t)(at % 64));
+        uint64_t free = ~*word & UINT64_MAX << at % 64, left = free;
 
-        *word |= low_bits(run) << at % 64;
-        booking.end = at + run;
-        count -= run;
+        for (; count && left; count--)
+            left &= left - 1;
+        *word |= free ^ left;
+        booking.end = (at | 63) + 1 - (uint64_t)__builtin_clzll(free ^ left);
     }
     return booking;
 }

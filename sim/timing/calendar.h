@@ -42,13 +42,23 @@ static inline uint64_t calendar_next_free(struct calendar *calendar, uint64_t cy
     }
 }
 
+/* Takes the first free cycle from `cycle` on. */
+static inline uint64_t calendar_take(struct calendar *calendar, uint64_t cycle)
+{
+    uint64_t *word = &calendar->busy[cycle / 64 % CALENDAR_WORDS], free = ~*word & UINT64_MAX << cycle % 64;
+
+    if (UNLIKELY(!free || cycle / 64 - calendar->first_word >= CALENDAR_WORDS))
+        return calendar_book_slowly(calendar, cycle, 1).start;
+    *word |= free & (0 - free);
+    return cycle - cycle % 64 + (uint64_t)__builtin_ctzll(free);
+}
+
 /* Takes the first `count` free cycles from `cycle` on. They need not be in a row. */
 static inline struct booking calendar_book(struct calendar *calendar, uint64_t cycle, uint32_t count)
 {
     if (count != 1)
         return calendar_book_slowly(calendar, cycle, count);
-    cycle = calendar_next_free(calendar, cycle);
-    calendar->busy[cycle / 64 % CALENDAR_WORDS] |= UINT64_C(1) << cycle % 64;
+    cycle = calendar_take(calendar, cycle);
     return (struct booking){cycle, cycle + 1};
 }
 

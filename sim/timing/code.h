@@ -18,9 +18,10 @@ enum { STEP_SOURCES = 3, MAX_PIECES = 128, MAX_ACCESS_BYTES = 16 };
 enum { PIPE_PORT = PIPE_COUNT, CALENDAR_COUNT, NO_PIPE = CALENDAR_COUNT };
 
 enum step_kind {
+    STEP_JOIN,  /* no instruction: its result is ready `latency` after its sources are */
+    STEP_QUICK, /* an ALU step that takes one cycle of one pipe, as most do */
     STEP_ALU,
     STEP_PAIRED, /* the second half of a dual-issue pair */
-    STEP_JOIN,   /* no instruction: its result is ready `latency` after its sources are */
     STEP_ACCESS,
     STEP_INVARIANT_LOAD, /* is moved out of its loop, so it costs nothing until its address changes */
     STEP_SHUFFLE,        /* through the LDS crossbar */

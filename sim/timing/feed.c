@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Far enough that starting a wave costs little, and near enough that a wave that polls sees fresh values. */
-enum { STEPS_AHEAD = 192, LEAST_CAPACITY = 8, MAX_SECTORS = 8 };
+enum { STEPS_AHEAD = 128, LEAST_CAPACITY = 8, MAX_SECTORS = 8 };
 
 static struct feeder *feeder_of(struct observer *observer)
 {
@@ -13,7 +13,7 @@ static struct feeder *feeder_of(struct observer *observer)
 
 static bool grow(struct feeder *feeder, struct queue *queue, uint32_t count, size_t size)
 {
-    uint32_t capacity = MAX(2 * count, LEAST_CAPACITY);
+    uint32_t capacity = MAX(count + count / 2, LEAST_CAPACITY);
     void *items = realloc(queue->items, capacity * size);
 
     feeder->machine->out_of_memory |= !items;
@@ -149,9 +149,10 @@ static void set_pattern(struct pattern *pattern, const struct access *access, la
     pattern->allocation = access->allocation;
 }
 
-static void note_lds(const struct target *target, const struct site *site, const struct access *access,
+static void note_lds(const struct feeder *feeder, const struct site *site, const struct access *access,
                      struct footprint *footprint)
 {
+    const struct target *target = feeder->code->target;
     struct site_history *history = site->history;
     struct pattern *latest = &history->latest;
     lane_mask lanes = acting_lanes(site, access);
@@ -166,19 +167,21 @@ static void note_lds(const struct target *target, const struct site *site, const
         shift = 0;
     }
     const struct bank_cost *cost = &latest->cost;
-    unsigned banks = lds_bank_count(target->device, site_bank_access(site, latest).use);
+    struct bank_access banks = site_bank_access(site, latest);
     history->conflict_cycles += cost->conflict_cycles;
     footprint->kind = FOOTPRINT_LDS;
     footprint->cycles = (uint16_t)MIN(footprint->cycles + cost->cycles, UINT16_MAX);
     footprint->conflict_cycles =
         (uint16_t)MIN(footprint->conflict_cycles + cost->conflict_cycles, UINT16_MAX);
     footprint->ways = (uint8_t)MIN(MAX(footprint->ways, cost->ways), UINT8_MAX);
-    footprint->bank = (uint8_t)((cost->bank + shift / BANK_BYTES) & (banks - 1));
-    footprint->meeting_lanes = cost->lanes;
+    footprint->bank =
+        (uint8_t)((cost->bank + shift / BANK_BYTES) & (lds_bank_count(target->device, banks.use) - 1));
+    if (feeder->traces)
+        footprint->meeting_lanes = lds_meeting_lanes(target->device, &banks, cost);
 }
 
 struct coalescer {
-    struct line_request *lines;
+    struct line_request lines[2 * MAX_LANES];
     uint16_t bytes[2 * MAX_LANES]; /* that the lanes touch in each */
     unsigned count, current;
     uint64_t highest;
@@ -215,12 +218,26 @@ static inline void add_run(struct coalescer *c, uint64_t address, uint64_t end)
     }
 }
 
+static bool are_consecutive(const uint32_t *offsets, unsigned width, unsigned bytes)
+{
+    uint32_t differences = 0;
+
+#pragma omp simd reduction(| : differences)
+    for (unsigned lane = 1; lane < width; lane++)
+        differences |= offsets[lane] - offsets[lane - 1] - bytes;
+    return !differences;
+}
+
 /* Returns the bytes touched. Neighbouring lanes mostly go on where the one before ended. */
 static uint32_t coalesce(struct coalescer *c, uint64_t base, const uint32_t *offsets, lane_mask lanes,
-                         unsigned bytes)
+                         unsigned width, unsigned bytes)
 {
     uint32_t start = offsets[first_lane(lanes)], end = start, touched = 0;
 
+    if (lanes == lanes_below(width) && are_consecutive(offsets, width, bytes)) {
+        add_run(c, base + start, base + start + (uint64_t)width * bytes);
+        return width * bytes;
+    }
     foreach_lane(lane, lanes) {
         uint32_t offset = offsets[lane];
         if (offset - start > end - start) {
@@ -235,15 +252,21 @@ static uint32_t coalesce(struct coalescer *c, uint64_t base, const uint32_t *off
 }
 
 /* A sector takes as many turns as the most lanes that go to one of its words. */
-static void count_turns(const struct coalescer *c, uint64_t base, const uint32_t *offsets, lane_mask lanes)
+static void count_turns(struct coalescer *c, uint64_t base, const uint32_t *offsets, lane_mask lanes)
 {
     uint8_t turns[2 * MAX_LANES][MAX_SECTORS];
 
+    bool rising = true;
+    int64_t previous = -1;
+    foreach_lane(lane, lanes) {
+        rising &= offsets[lane] > previous;
+        previous = offsets[lane];
+    }
     memset(turns, 0, c->count * sizeof *turns);
     while (lanes) {
         uint32_t offset = offsets[first_lane(lanes)];
         unsigned repeats = 0, index = 0;
-        foreach_lane(lane, lanes) {
+        foreach_lane(lane, rising ? lanes & (0 - lanes) : lanes) {
             if (offsets[lane] == offset) {
                 repeats++;
                 lanes &= ~lane_bit(lane);
@@ -266,19 +289,21 @@ static void note_global(struct feeder *feeder, struct feed *feed, const struct s
     lane_mask lanes = acting_lanes(site, access);
     struct coalescer c;
 
-    c.lines = make_room(feeder, &feed->lines, 2 * target->width, sizeof *c.lines);
     c.count = c.current = 0;
     c.highest = 0;
     c.line_shift = (unsigned)__builtin_ctz(device->line_bytes);
     c.sector_shift = (unsigned)__builtin_ctz(device->sector_bytes);
-    if (!c.lines)
-        return;
-    uint32_t touched = coalesce(&c, base, access->offsets, lanes, site->bytes);
+    uint32_t touched = coalesce(&c, base, access->offsets, lanes, target->width, site->bytes);
     for (unsigned i = 0; site->inst->op != OP_load && i < c.count; i++)
         c.lines[i].partial = c.bytes[i] < (unsigned)__builtin_popcount(c.lines[i].sectors) << c.sector_shift;
     if (site->inst->op == OP_atomic)
         count_turns(&c, base, access->offsets, lanes);
 
+    struct line_request *lines = make_room(feeder, &feed->lines, c.count, sizeof *lines);
+    if (!lines)
+        return;
+    for (unsigned i = 0; i < c.count; i++)
+        lines[i] = c.lines[i];
     feed->lines.end += c.count;
     footprint->kind = FOOTPRINT_GLOBAL;
     footprint->line_count += (uint16_t)c.count;
@@ -336,7 +361,7 @@ static void note_access(struct observer *observer, struct wave *wave, const stru
     footprint->object = access->allocation->object;
     site->history->accesses++;
     if (kind == FOOTPRINT_LDS)
-        note_lds(code->target, site, access, footprint);
+        note_lds(feeder, site, access, footprint);
     else if (kind == FOOTPRINT_PRIVATE)
         note_private(code->target, site, access, footprint);
     else
@@ -394,9 +419,9 @@ static void lay_out_memory(struct feeder *feeder)
 
     for (uint32_t i = 0; i < machine->allocation_count; i++) {
         const struct allocation *allocation = &machine->allocations[i], *first = machine->allocations;
-        while (first != allocation && (!allocation->buffer || first->buffer != allocation->buffer))
+        while (allocation->buffer && first->buffer != allocation->buffer)
             first++;
-        if (first != allocation) {
+        if (allocation->buffer && first != allocation) {
             feeder->addresses[i] = feeder->addresses[first - machine->allocations] - first->buffer_offset +
                                    allocation->buffer_offset;
             continue;

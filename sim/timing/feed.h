@@ -27,7 +27,7 @@ struct line_request {
 enum footprint_kind { FOOTPRINT_NONE, FOOTPRINT_LDS, FOOTPRINT_GLOBAL, FOOTPRINT_PRIVATE };
 
 struct footprint {
-    lane_mask meeting_lanes; /* as in struct bank_cost */
+    lane_mask meeting_lanes; /* at the busiest bank; only for a trace */
     const struct object *object;
     uint32_t first_line; /* of those in the feed */
     uint16_t line_count;
@@ -71,6 +71,7 @@ struct feeder {
     struct machine *machine;
     uint64_t *addresses; /* of each allocation, in a memory of the model's own */
     uint64_t steps;      /* that all waves have run */
+    bool traces;
 };
 
 /* Observes the machine. `wave_bytes` is the size of each wave's state, of which the feed is the start. */

@@ -179,12 +179,45 @@ static inline uint64_t sources_ready(const uint64_t *board, const struct step *s
     return MAX(MAX(a, b), c);
 }
 
+/* The inner loop of the model. It does what run_wave would, without a branch that depends on the times. */
+static inline const struct step *run_quick_steps(struct wave_model *wave, const struct step *step,
+                                                 uint64_t horizon)
+{
+    uint64_t *board = wave->board, now = wave->now;
+    struct calendar *pipes = wave->simd->pipes;
+
+    for (; step->kind <= STEP_QUICK; step++) {
+        uint64_t ready = sources_ready(board, step), latency = step->latency;
+        if (step->kind == STEP_JOIN) {
+            board[step->result] = ready + (latency << REASON_BITS);
+            continue;
+        }
+        uint64_t *cycles = step->tally->cycles, due = MAX(now, ready >> REASON_BITS);
+        if (due > horizon)
+            break;
+        uint64_t start = calendar_take(&pipes[step->pipes[0]], due);
+
+        cycles[ready & low_bits(REASON_BITS)] += due - now;
+        cycles[STALL_PIPE] += start - due;
+        cycles[STALL_ISSUE]++;
+        board[step->result] = ready_at(start + latency, STALL_DEPENDENCY);
+        wave->last_step = step;
+        now = start + 1;
+    }
+    wave->now = now;
+    return step;
+}
+
 enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t horizon, uint64_t *resume)
 {
     uint64_t *board = wave->board;
 
     for (const struct step *step = wave->step;; step++) {
-        while (!step || step->kind == STEP_END) {
+        for (;; step = wave->step) {
+            if (step && !wave->traced)
+                step = run_quick_steps(wave, step, horizon);
+            if (step && step->kind != STEP_END)
+                break;
             wave->step = NULL;
             if (!feed_waiting(&wave->feed) && !feeder_run_ahead(&model->feeder, wave->wave, 1))
                 return STOP_END;
@@ -194,7 +227,6 @@ enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t h
                 *resume = horizon + VGPR_RETRY_CYCLES;
                 return STOP_LATER;
             }
-            step = wave->step;
         }
         uint64_t ready = sources_ready(board, step);
         if (step->kind == STEP_JOIN) {
@@ -210,6 +242,7 @@ enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t h
 
         unsigned passes = step_passes(wave, step);
         switch (step->kind) {
+        case STEP_QUICK:
         case STEP_ALU:
             ready = issue(model, wave, step, passes) + step->latency +
                     (uint64_t)(passes - 1) * step->pass_latency;

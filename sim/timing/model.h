@@ -139,12 +139,12 @@ void give_advice(const struct model *model, struct findings *findings);
 static inline void spend_until(const struct model *model, struct wave_model *wave, const struct step *step,
                                uint64_t cycle, enum stall reason)
 {
-    if (cycle <= wave->now)
-        return;
-    if (UNLIKELY(wave->traced))
-        trace_span(model, wave, step, cycle, reason);
-    step->tally->cycles[reason] += cycle - wave->now;
-    wave->now = cycle;
+    uint64_t now = wave->now, until = MAX(cycle, now);
+
+    if (UNLIKELY(wave->traced) && until > now)
+        trace_span(model, wave, step, until, reason);
+    step->tally->cycles[reason] += until - now;
+    wave->now = until;
 }
 
 static inline unsigned step_passes(const struct wave_model *wave, const struct step *step)

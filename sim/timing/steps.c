@@ -172,6 +172,12 @@ static bool starts_batch(struct emitter *emitter, const struct node *node)
     return emitter->batched_loads++ >= batch && (emitter->batched_loads - 1) % batch == 0;
 }
 
+static bool is_quick(const ws_device *device, const struct step *step)
+{
+    return step->kind == STEP_ALU && step->passes == 1 && step->instructions == 1 && step->holds[0] == 1 &&
+           step->pipes[1] == NO_PIPE && device->wave_interval == 1;
+}
+
 static void emit_node(struct emitter *emitter, struct node *node)
 {
     struct code *code = emitter->code;
@@ -194,7 +200,9 @@ static void emit_node(struct emitter *emitter, struct node *node)
     step.load_start = (uint8_t)node->load_start;
     step.memo = node->load_start == LOAD_A_TRIP_EARLY || node->invariant ? code->board_size++ : 0;
     price(code, node, &step);
-    step.kind = node->invariant ? STEP_INVARIANT_LOAD : step.kind;
+    step.kind = node->invariant                         ? STEP_INVARIANT_LOAD
+                : is_quick(code->target->device, &step) ? STEP_QUICK
+                                                        : step.kind;
     if (starts_batch(emitter, node))
         *vec_push(&emitter->graph->arena, &emitter->steps) = (struct step){
             .kind = STEP_AWAIT_LOADS, .tally = step.tally, .inst = step.inst, .name = step.name};

@@ -158,6 +158,7 @@ static bool set_up(struct model *model, const struct timing *timing, struct find
     if (!feeder_start(&model->feeder, model->machine, code, wave_bytes) ||
         !memory_start(&model->memory, model->device, model->warm ? MAX(timing->data_bytes, 1) : 0))
         return error_out_of_memory(error);
+    model->feeder.traces = model->sink;
     progress_begin(timing->options, PHASE_TIMING, model->machine->group_count);
     progress_observe(model->machine, timing->options);
     return true;

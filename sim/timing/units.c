@@ -7,7 +7,7 @@
 
 #include "sim/timing/model.h"
 
-enum { WAVE_LEAD_CYCLES = 48, UNIT_TURN_CYCLES = 512 };
+enum { WAVE_LEAD_CYCLES = 48, UNIT_TURN_CYCLES = 512, HOST_LINE_BYTES = 64, MOST_PREFETCHED_BYTES = 768 };
 
 #define TELL(model, traced, hook, ...)                       \
     do {                                                     \
@@ -192,8 +192,33 @@ static void end_wave(struct model *model, struct wave_model *wave)
         release_if_ready(model, group);
 }
 
+static void prefetch(const void *start, size_t bytes)
+{
+    for (size_t at = 0; at < MIN(bytes, MOST_PREFETCHED_BYTES); at += HOST_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at, 1);
+}
+
+/* The other units' turns have pushed this one's waves out of the host's caches. Asking for them all at once
+ * is much quicker than missing them one by one. */
+static void prefetch_waves(const struct model *model, const struct unit *unit, uint64_t until)
+{
+    for (const struct waiting_wave *at = unit->heap; at < unit->heap + unit->heap_count; at++)
+        if (at->cycle < until)
+            prefetch(at->wave, model->feeder.observer.wave_bytes);
+    for (const struct waiting_wave *at = unit->heap; at < unit->heap + unit->heap_count; at++) {
+        if (at->cycle >= until)
+            continue;
+        const struct feed *feed = &at->wave->feed;
+        if (feed_waiting(feed))
+            prefetch(feed_peek(feed, 0), feed_waiting(feed) * sizeof(struct visit) / 2);
+        prefetch(at->wave->wave, sizeof(struct wave));
+    }
+}
+
 static void run_unit(struct model *model, struct unit *unit, uint64_t until)
 {
+    if (model->unit_count > 1)
+        prefetch_waves(model, unit, until);
     while (unit->heap_count && unit->heap[0].cycle < until) {
         struct waiting_wave first = unit->heap[0];
         uint64_t horizon = unit->heap_count == 1 ? until : first.cycle + WAVE_LEAD_CYCLES;
