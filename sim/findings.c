@@ -242,6 +242,8 @@ static bool accounts_for(const struct finding *cause, const struct finding *effe
     if (effect->kind == FINDING_SCHEDULE_DEPENDENT)
         return cause->kind == FINDING_DATA_RACE || cause->kind == FINDING_BARRIER_DIVERGENCE ||
                cause->kind == FINDING_REDUCTION;
+    if (effect->kind == FINDING_MISMATCH)
+        return cause->kind != FINDING_MISMATCH && cause->kind != FINDING_HANG;
     return is_about_results(effect) && !is_about_results(cause) && cause->kind != FINDING_HANG;
 }
 

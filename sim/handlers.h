@@ -45,10 +45,13 @@ static inline void announce_access(struct wave *wave, const struct access *acces
     struct machine *machine = wave->machine;
     const struct inst *inst = access->inst;
 
-    if (inst->op == OP_store)
+    if (inst->op == OP_store) {
         machine->global_changes += access->allocation->space == SPACE_GLOBAL;
-    else if (UNLIKELY(inst->op == OP_atomic || inst->flags & INST_VOLATILE))
-        wave->polled |= !(inst->flags & INST_UNUSED) && access->allocation->space == SPACE_GLOBAL;
+    } else if (UNLIKELY(inst->op == OP_atomic || inst->flags & INST_VOLATILE) &&
+               !(inst->flags & INST_UNUSED)) {
+        wave->polled |= access->allocation->space == SPACE_GLOBAL;
+        wave->atomic_reads += inst->op == OP_atomic ? lane_count(access->lanes) : 0;
+    }
     NOTIFY(machine, access, wave, access);
 }
 void perform_access(struct wave *wave, const struct access *access);

@@ -63,8 +63,9 @@ struct wave {
     bool gathered;     /* is back at a barrier where its lanes were parked */
     /* The last backward jump in the code that it has taken since the schedule cleared this, and before. */
     uint32_t outer_jump, earlier_outer_jump;
-    uint64_t steps;    /* instructions run, up to path_pc */
-    uint64_t deadline; /* it stops at the first backward jump once `steps` has come this far */
+    uint32_t atomic_reads; /* by lanes that use the result, since the schedule last cleared it */
+    uint64_t steps;        /* instructions run, up to path_pc */
+    uint64_t deadline;     /* it stops at the first backward jump once `steps` has come this far */
 
     /* The lanes that are not active: those at later instructions, latest first, and those parked at a
      * barrier until the others have had their chance to reach it. */

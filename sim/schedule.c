@@ -11,6 +11,7 @@ enum {
     SLICE_STEPS = 2048,         /* that a wave runs before it gives way */
     SUSPICIOUS_STEPS = 1 << 18, /* without a workgroup ending, before repeated states are looked for */
     STEPS_AFTER_DIVERGENCE = 1 << 19,
+    MOST_FUTILE_READS = 1 << 24,
     INTERLEAVED_GROUPS = 4,
 };
 
@@ -115,7 +116,7 @@ static void retire_current(struct schedule *schedule)
     memmove((void *)at, (void *)(at + 1),
             (--schedule->resident - schedule->current) * sizeof(struct workgroup *));
     schedule->groups[schedule->resident] = ended;
-    schedule->stalled_steps = schedule->rounds_to_remember = 0;
+    schedule->stalled_steps = schedule->rounds_to_remember = schedule->futile_reads = 0;
     begin_turn(schedule, schedule->current < schedule->resident ? schedule->current : 0);
 }
 
@@ -232,7 +233,7 @@ static void report_hang(struct schedule *schedule, const struct wave *wave, bool
                     " had not left this loop at the step limit, after %" PRIu64 " instructions", wave->steps);
 
     bool shuts_out = schedule->resident > 1 && outside;
-    if (proved && wave->pending_count && has_atomics(machine->program) &&
+    if ((proved || schedule->futile_reads) && wave->pending_count && has_atomics(machine->program) &&
         (!shuts_out || lane_count(wave->lanes.active) > 1)) {
         text_lanes(&finding->hint, wave->present & ~wave->lanes.active);
         text_printf(&finding->hint,
@@ -250,7 +251,13 @@ static void report_hang(struct schedule *schedule, const struct wave *wave, bool
     }
 }
 
-/* The wave that has run longest is the one in the loop; others may only be waiting for it. */
+static bool holds_lanes_back(const struct wave *wave)
+{
+    return wave->state == WAVE_READY && wave->pending_count;
+}
+
+/* The wave in the loop is one whose other lanes wait behind it, or else the one that has run longest. Others
+ * may only be waiting for it. */
 static const struct wave *busiest_wave(const struct schedule *schedule)
 {
     const struct workgroup *group = schedule->groups[0];
@@ -258,7 +265,9 @@ static const struct wave *busiest_wave(const struct schedule *schedule)
 
     for (const struct wave *wave = group->waves; wave < group->waves + schedule->machine->waves_per_group;
          wave++)
-        if (wave->state != WAVE_DONE && (!busiest || wave->steps > busiest->steps))
+        if (wave->state != WAVE_DONE && (!busiest || (holds_lanes_back(wave) != holds_lanes_back(busiest)
+                                                          ? holds_lanes_back(wave)
+                                                          : wave->steps > busiest->steps)))
             busiest = wave;
     return busiest;
 }
@@ -298,13 +307,26 @@ static void end_turn(struct schedule *schedule)
         schedule->turn_polled = true;
         return;
     }
-    /* Workgroups that wait for each other share the limit of a few, or thousands of them would take hours. */
-    bool spent = schedule->resident > INTERLEAVED_GROUPS &&
-                 schedule->stalled_steps / schedule->machine->waves_per_group / INTERLEAVED_GROUPS >
-                     schedule->settings.step_limit;
+    /* Workgroups that wait for each other share one's limit, or thousands of them would take hours. Those
+     * that are only interleaved each keep their own. */
+    uint64_t shares = schedule->machine->yields_at_atomics ? INTERLEAVED_GROUPS : 1;
+    bool spent =
+        schedule->resident > shares &&
+        schedule->stalled_steps / schedule->machine->waves_per_group / shares > schedule->settings.step_limit;
     if (repeats || spent)
         report_hang(schedule, busiest_wave(schedule), repeats);
     begin_turn(schedule, 0);
+}
+
+/* A spin that counts its tries never repeats a state, and checking its atomics up to the default limit would
+ * take minutes. */
+static bool polls_in_vain(struct schedule *schedule, const struct wave *wave)
+{
+    const struct machine *machine = schedule->machine;
+    bool is_futile = wave->atomic_reads && machine->global_changes == schedule->changes_at_start;
+
+    schedule->futile_reads = is_futile ? schedule->futile_reads + wave->atomic_reads : 0;
+    return schedule->has_default_limit && schedule->futile_reads > MOST_FUTILE_READS;
 }
 
 static void account(struct schedule *schedule, struct wave *wave)
@@ -323,6 +345,8 @@ static void account(struct schedule *schedule, struct wave *wave)
         report_hang(schedule, wave, false);
     else if (workgroup_is_done(wave->group))
         retire_current(schedule);
+    else if (polls_in_vain(schedule, wave))
+        report_hang(schedule, busiest_wave(schedule), false);
 }
 
 struct wave *schedule_next(struct schedule *schedule)
@@ -346,6 +370,8 @@ struct wave *schedule_next(struct schedule *schedule)
         if (wave->state == WAVE_READY && !passes_over(schedule)) {
             wave->deadline = wave->steps + SLICE_STEPS;
             wave->polled = false;
+            wave->atomic_reads = 0;
+            schedule->changes_at_start = machine->global_changes;
             schedule->steps_at_start = wave->steps;
             return schedule->running = wave;
         }

@@ -41,8 +41,9 @@ struct schedule {
     uint64_t turn_steps;     /* since the current workgroup's turn began */
     bool turn_polled;
 
-    uint64_t steps, stalled_steps; /* in all, and since a workgroup last ended */
-    uint64_t steps_at_check;       /* when the last round that counted ended */
+    uint64_t steps, stalled_steps;           /* in all, and since a workgroup last ended */
+    uint64_t steps_at_check;                 /* when the last round that counted ended */
+    uint64_t changes_at_start, futile_reads; /* atomic ones, while every wave polls and no buffer changes */
     /* Brent's search for a state that comes round again. */
     uint64_t remembered_state, rounds_since, rounds_to_remember;
     bool hung;

@@ -100,3 +100,38 @@ def test_faulty_reference_cases(wavestep, shared, folder):
             str(finding["line"]) for finding in report["findings"] if finding["kind"] in case["kinds"].split()
         }
         assert lines & set(case["lines"].split() or lines), case["launch"]
+
+
+def test_findings_of_one_fault_share_an_entry(wavestep):
+    body = "data[i] = i;\ndata[i] += data[i ^ 64];\ndata[i] += data[i ^ 32];\nseen = i;"
+    launch = launch_of(wavestep, body)
+    findings = wavestep.json("check", launch, status=1)["findings"]
+    leaders = [(each["kind"], each["variable"]) for each in findings if "part_of" not in each]
+    assert sorted(leaders) == [("data-race", "data"), ("data-race", "seen")] and len(findings) > 3
+    text = wavestep("check", launch, "--sarif", "out.sarif", status=1).stdout
+    assert text.count("error:") == 2 and "also: data-race at lines 7, 8, 9" in text
+    assert len(json.loads((wavestep.directory / "out.sarif").read_text())["runs"][0]["results"]) == 2
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while (true) {\nif (atomicOr(data[0], 0) == 1)\nbreak; }",
+        "for (uint d = 4; d >= 0; d /= 2) {\nfor (uint k = 0; k < data[i] + 99; k++)\nbarrier(); }",
+        "uint tries = 0; while (atomicCompSwap(data[0], 0, 1) != 0)\ntries++;\natomicExchange(data[0], tries);",
+    ],
+)
+def test_a_hang_stands_at_the_loop_that_does_not_end(wavestep, loop):
+    report = wavestep.json("run", launch_of(wavestep, loop), "--mode", "fast", "--wave", 128, status=1)
+    assert [(each["kind"], each["line"]) for each in report["findings"]] == [("hang", 7)]
+
+
+def test_replays_show_their_findings(wavestep):
+    """Only an interleaved schedule lets two workgroups both find the flag clear."""
+    body = "if (i == 0 && atomicOr(data[0], 0) == 0) { atomicExchange(data[0], 1);\ndata[1] = 1; }"
+    (finding,) = wavestep.json("check", launch_of(wavestep, body, groups=2), status=1)["findings"]
+    assert (finding["kind"], finding["schedule"]) == ("data-race", 3)
+    (replayed,) = wavestep.json(*shlex.split(finding["replay"])[1:], status=1)["findings"]
+    assert replayed["message"] == finding["message"]
+    debugged = wavestep(*shlex.split(finding["debug"])[1:], input="quit\n", status=None)
+    assert finding["message"] in debugged.stdout

@@ -1,5 +1,8 @@
 """Claims are judged by which inputs reach each output. Unless a test says otherwise the inputs are all zero."""
 
+import re
+import shlex
+
 import numpy
 import pytest
 
@@ -112,3 +115,18 @@ def test_across_dispatches(wavestep, partials, status):
     )
     (outcome,) = wavestep.json("check", launch, "--waves", 32, status=status)["claims"]
     assert ("lacks data[65472..65535] and data[131008..131071]" if status else "proved") in outcome["message"]
+
+
+def test_a_counterexample_is_true_and_replays(wavestep):
+    launch = launch_of(wavestep, "int", {"scan": "sum"}, SCAN + "dst[n] = abs(s);")
+    (finding,) = wavestep.json("check", launch, "--waves", 32, status=1)["findings"]
+    got, wanted = map(
+        int, re.match(r"dst\[\d+\] is (\d+), not (-\d+), when src", finding["message"]).groups()
+    )
+    assert got == -wanted
+    assert wavestep.json(*shlex.split(finding["replay"])[1:], status=1)["findings"] == [finding]
+
+
+def test_a_finite_sentinel_limits_the_proof(wavestep):
+    launch = launch_of(wavestep, "float", MAX, "SERIAL(-1e20, s = max(s, src[k]))")
+    assert "down to -1e+20" in wavestep.json("check", launch, "--waves", 32)["claims"][0]["message"]

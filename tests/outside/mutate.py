@@ -15,8 +15,12 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
+import yaml
+
 MUTATIONS = {
-    "delete a barrier": [(r"\b(barrier|subgroupBarrier|GroupMemoryBarrierWithGroupSync)\([\w |]*\);", ";")],
+    "delete a barrier": [
+        (r"\b(barrier|subgroupBarrier|(sub|work)_group_barrier|\w+WithGroupSync)\([\w |]*\);", ";")
+    ],
     "narrow a scope": [
         (r"\bbarrier\(\)", "subgroupBarrier()"),
         (r"\bbarrier\(CLK_LOCAL_MEM_FENCE\)", "barrier(CLK_GLOBAL_MEM_FENCE)"),
@@ -72,15 +76,31 @@ def mutate(wavestep: str, launch: Path, tally: dict[str, collections.Counter[str
                 )
 
 
+def launch_from_comment(kernel: Path, directory: Path) -> Path:
+    """A kernel of tests/kernels ends in a comment with its launch."""
+    source, _, comment = kernel.read_text().rpartition("/*")
+    keys = yaml.safe_load(comment.replace("*/", ""))
+    keys = {key: value for key, value in keys.items() if key not in ("waves", "verdict", "faults")}
+    (directory / kernel.name).write_text(source)
+    launch = directory / f"{kernel.stem}.yaml"
+    launch.write_text(yaml.safe_dump({"kernel": kernel.name, **keys}, sort_keys=False))
+    return launch
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("launches", nargs="+", type=Path, help="launch files of correct kernels")
+    parser.add_argument(
+        "launches", nargs="+", type=Path, help="launch files of correct kernels, or tests/kernels/*"
+    )
     parser.add_argument("--wavestep", default="build/wavestep")
     arguments = parser.parse_args()
 
     tally: dict[str, collections.Counter[str]] = {kind: collections.Counter() for kind in MUTATIONS}
     for launch in arguments.launches:
-        mutate(arguments.wavestep, launch, tally)
+        with tempfile.TemporaryDirectory() as scratch:
+            if launch.suffix != ".yaml":
+                launch = launch_from_comment(launch, Path(scratch))
+            mutate(arguments.wavestep, launch, tally)
     for kind, counts in tally.items():
         total = counts["caught"] + counts["passed"]
         print(f"{kind}: caught {counts['caught']} of {total}, {counts['only by expect']} only by `expect`")
