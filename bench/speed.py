@@ -228,7 +228,8 @@ def start_up(scratch: Path) -> None:
     ours = wavestep({**launch, "kernel": "sum.spv"}, scratch, "timed", repeats=21).wall_seconds
     validator = measure(["spirv-val", "sum.spv"], scratch, 21).wall_seconds
     print(
-        f"local_sum from .spv, timed, start to exit: {1000 * ours:.1f} ms, {ours / validator:.1f} times spirv-val on it."
+        f"local_sum from .spv, timed, start to exit: {1000 * ours:.1f} ms, "
+        f"{ours / validator:.1f} times spirv-val on it."
     )
 
 

@@ -3,7 +3,7 @@ BUILD_PACKAGES += build-essential pkg-config spirv-headers spirv-tools libyaml-d
 # Needed only to run kernels from source. Each release of Debian and Ubuntu has its own LLVM.
 COMPILER_PACKAGES := glslang-tools LLVM
 TEST_PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-yaml
-LINT_PACKAGES += git clang-format clang-tidy black flake8 mypy shellcheck
+LINT_PACKAGES += git clang-format clang-tidy black flake8 mypy python3-typeshed shellcheck
 
 # Only what the other goals on the command line need, so that `make deps demo` stays small.
 wanted = $(if $(filter $(1),$(DEPS_FOR)),$(2))

@@ -6,7 +6,7 @@ PYTEST_FLAGS ?= -q -n auto --dist loadgroup
 tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1) 2>/dev/null))
 C_FILES ?= $(call tracked,'*.c' '*.h')
 PYTHON_FILES = $(call tracked,'*.py')
-TYPED_PYTHON_FILES = $(filter-out tests/test_% tests/conftest.py,$(PYTHON_FILES))
+TYPED_PYTHON_FILES = $(filter-out tests/%,$(PYTHON_FILES))
 
 .PHONY: unit-tests test test-sanitized format lint tidy
 unit-tests: $(UNIT_TESTS)

@@ -138,7 +138,8 @@ def test_grid_of_three_dimensions_and_all_address_spaces(wavestep):
                 own[(i + item) % 4] = primes[i] * table[i];
             staged[item] = own[item % 4] + mix.tag;
             barrier(CLK_LOCAL_MEM_FENCE);
-            int4 id = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), staged[11 - item]) * mix.weights;
+            int4 id = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), staged[11 - item]);
+            id *= mix.weights;
             dst[get_global_linear_id()] = id.x + id.y + id.z + id.w;
         }
     """

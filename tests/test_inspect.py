@@ -34,7 +34,7 @@ def test_opencl_attributes_spaces_and_qualifiers(wavestep):
         "k.cl",
         """
         __attribute__((reqd_work_group_size(8, 4, 1), work_group_size_hint(8, 4, 1), vec_type_hint(float4)))
-        kernel void k(read_only image2d_t from, write_only image2d_t to, constant int *table, global uint *dst)
+        kernel void k(read_only image2d_t from, write_only image2d_t to, constant int *table, global uint*dst)
         {
             local float tile[10];
             int own = table[0];

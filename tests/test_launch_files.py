@@ -254,7 +254,8 @@ HLSL_ENTRIES = """
     StructuredBuffer<int> src : register(t0);
     RWStructuredBuffer<int> dst : register(u0);
     // [numthreads(1, 1, 1)] void commented() {}
-    [numthreads(2, 1, 1)] /* void aside */ void CSMain(uint3 id : SV_DispatchThreadID) { dst[id.x] = -src[id.x]; }
+    [numthreads(2, 1, 1)] /* void aside */ void CSMain(uint3 id : SV_DispatchThreadID)
+    { dst[id.x] = -src[id.x]; }
 """
 
 
