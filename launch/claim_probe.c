@@ -196,13 +196,16 @@ static void find_counterexample(struct claim_check *check, const void *expected)
     const struct claim *claim = &expectation->claim;
     struct number_type type = expectation->contents.type;
     struct text *text = &check->counterexample;
-    /* A kernel that approximates keeps its tolerance, but that must not hide what tracing has seen. */
-    double slack = !check->needs_witness;
+    /* A kernel that approximates keeps its tolerance, but that must not hide what tracing has seen. A sum
+     * that cancels may be off by less than any one input. */
+    double rtol = check->needs_witness ? 1e-6 : expectation->rtol;
+    double atol = fmax(check->needs_witness ? 0 : expectation->atol,
+                       claim->operation == CLAIM_SUM ? (double)choose_range(check).quantum / 2 : 0);
 
     for (size_t i = 0; i < expectation->contents.count && !text->length; i++) {
         uint64_t actual = number_load(type, argument_data(expectation->argument), i),
                  wanted = number_load(type, expected, i);
-        if (numbers_match(type, actual, wanted, slack * expectation->rtol, slack * expectation->atol))
+        if (numbers_match(type, actual, wanted, rtol, atol))
             continue;
         check->element = check->needs_witness ? check->element : i;
         text_printf(text, "%s[%zu] is ", expectation->argument->name, i);

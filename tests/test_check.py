@@ -118,7 +118,7 @@ def test_findings_of_one_fault_share_an_entry(wavestep):
     [
         "while (true) {\nif (atomicOr(data[0], 0) == 1)\nbreak; }",
         "for (uint d = 4; d >= 0; d /= 2) {\nfor (uint k = 0; k < data[i] + 99; k++)\nbarrier(); }",
-        "uint tries = 0; while (atomicCompSwap(data[0], 0, 1) != 0)\ntries++;\natomicExchange(data[0], tries);",
+        "uint n = 0; while (atomicCompSwap(data[0], 0, 1) != 0)\nn++;\natomicExchange(data[0], n);",
     ],
 )
 def test_a_hang_stands_at_the_loop_that_does_not_end(wavestep, loop):

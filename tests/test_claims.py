@@ -1,4 +1,4 @@
-"""Claims are judged by which inputs reach each output. Unless a test says otherwise the inputs are all zero."""
+"""Claims are judged by which inputs reach each output. The inputs are zero unless a test says so."""
 
 import re
 import shlex
@@ -14,11 +14,13 @@ layout(binding = 1) buffer Out { T dst[]; };
 shared T t[64];
 #define TREE(top, step) t[i] = x; for (uint d = top; d > 0; d /= 2) { barrier(); if (i < d) { step; } } \\
     if (i == 0) dst[g] = t[0];
-#define SERIAL(start, step) if (i == 0) { T s = start; for (uint k = n; k < n + 64; k++) { step; } dst[g] = s; }
+#define SERIAL(start, step) if (i == 0) { T s = start; \\
+    for (uint k = n; k < n + 64; k++) { step; } dst[g] = s; }
 void main() { uint i = gl_LocalInvocationIndex, g = gl_WorkGroupID.x, n = gl_GlobalInvocationID.x;
 T x = src[n];
 """
-SCAN = """T s = subgroupInclusiveAdd(x); if (gl_SubgroupInvocationID == gl_SubgroupSize - 1) t[gl_SubgroupID] = s;
+SCAN = """T s = subgroupInclusiveAdd(x);
+if (gl_SubgroupInvocationID == gl_SubgroupSize - 1) t[gl_SubgroupID] = s;
 barrier(); for (uint w = 0; w < gl_SubgroupID; w++) s += t[w];"""
 SUM, MAX = {"reduce": "sum"}, {"reduce": "max"}
 EXCLUSIVE = {"scan": "sum", "exclusive": True}

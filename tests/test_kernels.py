@@ -10,8 +10,11 @@ from pathlib import Path
 
 import pytest
 import yaml
+from conftest import SANITIZED
 
 KERNELS = sorted((Path(__file__).parent / "kernels").iterdir())
+# Compiling takes most of the time, and the sanitizers do not watch that.
+FAULTS_TRIED = 1 if SANITIZED else None
 
 
 def read(path):
@@ -38,7 +41,7 @@ def test_correct(wavestep, path):
     [
         pytest.param(path, fault, id=f"{path.name}-{index}")
         for path in KERNELS
-        for index, fault in enumerate(read(path)[1].get("faults", []))
+        for index, fault in enumerate(read(path)[1].get("faults", [])[:FAULTS_TRIED])
     ],
 )
 def test_faulty(wavestep, path, fault):

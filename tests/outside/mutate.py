@@ -70,10 +70,8 @@ def mutate(wavestep: str, launch: Path, tally: dict[str, collections.Counter[str
             tally[kind][outcome] += 1
             tally[kind]["only by expect"] += errors == {"mismatch"}
             if outcome != "caught":
-                print(
-                    f"{named[1]}:{line}: {outcome}: {kind}: {mutant.replace(SUBGROUPS, '').splitlines()[line - 1].strip()}",
-                    flush=True,
-                )
+                changed = mutant.replace(SUBGROUPS, "").splitlines()[line - 1].strip()
+                print(f"{named[1]}:{line}: {outcome}: {kind}: {changed}", flush=True)
 
 
 def launch_from_comment(kernel: Path, directory: Path) -> Path:
