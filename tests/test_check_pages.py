@@ -13,11 +13,12 @@ from conftest import ROOT
 
 DOCS = ROOT / "docs"
 KINDS = sorted((DOCS / "findings").glob("*.md"))
-PAGES = [DOCS / "check.md", DOCS / "claims.md", *KINDS]
+PAGES = [DOCS / "check.md", DOCS / "claims.md", DOCS / "ci.md", *KINDS]
 
 
 def write_files(page, directory):
     """A block whose first line is a comment with a file's name is that file."""
+    (directory / "examples").symlink_to(ROOT / "examples")
     for text, name in re.findall(r"```\w+\n((?://|#) (\w+\.\w+)\n.*?)```", page.read_text(), re.S):
         (directory / name).write_text(text)
 
@@ -38,7 +39,7 @@ def test_page(wavestep, page):
 
     for fix in re.findall(r"```diff\n(.*?)```", text, re.S):
         old, new = ("\n".join(re.findall(rf"^\{sign}(.*)", fix, re.M)) for sign in "-+")
-        (kernel,) = (path for path in wavestep.directory.iterdir() if old in path.read_text())
+        (kernel,) = (path for path in wavestep.directory.glob("*.*") if old in path.read_text())
         kernel.write_text(kernel.read_text().replace(old, new))
         assert wavestep.json(*commands[0])["findings"] == []
 

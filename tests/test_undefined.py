@@ -59,4 +59,5 @@ def test_padding_may_be_copied_but_not_members(wavestep, member, status):
         S s; s.a = 1; {member} s.c = (float3)(1, 2, 3);
         data[0] = s; data[1].c = s.c; }}"""
     launch = wavestep.launch("k.cl", source, global_=1, local=1, args={"data": {"type": "u8", "count": 64}})
-    assert len(wavestep.json("run", launch, "--mode", "checked", status=status)["findings"]) == status
+    findings = wavestep.json("run", launch, "--mode", "checked", status=status)["findings"]
+    assert ["reaches data[0].b" in finding["message"] for finding in findings] == [True] * status

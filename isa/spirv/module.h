@@ -110,6 +110,11 @@ const char *module_string(const ws_module *module, uint32_t id);
 uint32_t module_constant(const ws_module *module, uint32_t id);
 const char *module_name_of(const ws_module *module, uint32_t id);
 const char *module_member_name(const ws_module *module, uint32_t id, int32_t member);
+/* member_names.c: the debug information on a struct that clang calls `name`, or NULL; and the name of its
+ * member at a byte offset, or "". */
+const struct spirv_inst *module_debug_struct(const ws_module *module, const char *name);
+const char *module_debug_member_name(const ws_module *module, const struct spirv_inst *described,
+                                     uint64_t offset);
 const struct decoration *module_decoration(const ws_module *module, uint32_t id, int32_t member,
                                            uint32_t kind);
 /* The decoration's first operand, or `otherwise`. */

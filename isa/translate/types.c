@@ -149,6 +149,7 @@ static void make_struct(struct translator *t, struct type *type)
     bool packed = module_decoration(t->module, type->id, NO_MEMBER, SpvDecorationCPacked),
          explicit_layout = false;
     struct member *members = ARENA_NEW(t->arena, struct member, t->inst->word_count);
+    const struct spirv_inst *described = module_debug_struct(t->module, type->name);
 
     type->kind = TYPE_STRUCT;
     type->count = t->inst->word_count - 2;
@@ -162,8 +163,9 @@ static void make_struct(struct translator *t, struct type *type)
         uint64_t offset =
             declared != UINT32_MAX ? declared : round_up(type->size, packed ? 1 : child->alignment);
         explicit_layout |= declared != UINT32_MAX;
-        members[i] =
-            (struct member){module_member_name(t->module, type->id, i), child, offset, type->scalars};
+        const char *name = described ? module_debug_member_name(t->module, described, offset)
+                                     : module_member_name(t->module, type->id, i);
+        members[i] = (struct member){name, child, offset, type->scalars};
         type->size = MIN(MAX(type->size, offset + child->size), HUGE_BYTES);
         include_child(t, type, child, 1);
     }
