@@ -247,6 +247,7 @@ static bool run_probes(struct claim_check *check, const struct claim_run *run, v
 
     options.mode = MODE_FAST;
     options.check.attach = NULL;
+    options.threads = wanted > PATTERNS ? 1 : options.threads; /* short runs do not repay starting them */
     options.step_limit = 4 * run->instructions + SPARE_STEPS;
     while (ran && is_usable && !check->counterexample.length && check->probes < wanted) {
         ws_report *report = report_create(error);
