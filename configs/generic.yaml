@@ -116,5 +116,6 @@ compiler:
   predicates_accesses: false
   fuses_integer_multiply: false
   merges_global_accesses: true
+  merges_constant_addresses: true
   checks_bounds: false
   loads_a_trip_early: false

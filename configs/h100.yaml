@@ -39,7 +39,7 @@ branch:                       # fitted to the loop and divergence micro-benchmar
   switch_path: 20
   reconverge: 6
   mask_instructions: 2
-barrier: {instructions: 2, arrival: 1, latency: 19, release: 1, waits_for_stores: false}   # measured
+barrier: {instructions: 2, arrival: 1, latency: 19, release: 1, waits_for_stores: false}   # fitted
 
 operations:                   # measured, unless marked
   fadd: {pipe: vector, issue: 1, latency: 4}
@@ -106,17 +106,18 @@ l2:
   atomic_unit_bytes: 512      # measured
 dram: {latency: 700, gb_per_second: 3352, sustained_percent: 93}   # measured; 2619 MHz x 2 x 5120 bits
 
-compiler:                     # seen; the numbers are fitted
+compiler:                     # seen, unless marked
   register_target: 32
-  unroll_trips: 32
+  unroll_trips: 32            # the most that the model holds; the driver goes further
   unroll_instructions: 320
   unknown_unroll_trips: 4
   unknown_unroll_instructions: 96
-  remainder_cycles: 80
-  load_batch: 13
+  remainder_cycles: 80        # fitted
+  load_batch: 13              # fitted; 9 to 16 were seen
   predicated_instructions: 8
   predicates_accesses: true
   fuses_integer_multiply: true
   merges_global_accesses: false
+  merges_constant_addresses: false
   checks_bounds: true
   loads_a_trip_early: true

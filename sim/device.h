@@ -10,13 +10,14 @@
 #define PIPES(X) X(vector) X(integer) X(multiply) X(special) X(double) X(scalar) X(memory) X(branch)
 
 /* What a device file prices, under `operations`. */
-#define OPERATIONS(X)                                                                                       \
-    X(fadd)                                                                                                 \
-    X(fmul)                                                                                                 \
-    X(add)                                                                                                  \
-    X(logic)                                                                                                \
-    X(shift) X(compare) X(select) X(multiply) X(convert) X(to_integer) X(count_bits) X(transcendental)      \
-        X(fadd64) X(fmul64) X(divide) X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot) \
+#define OPERATIONS(X)                                                                                   \
+    X(fadd)                                                                                             \
+    X(fmul)                                                                                             \
+    X(add)                                                                                              \
+    X(logic)                                                                                            \
+    X(shift)                                                                                            \
+    X(compare) X(select) X(multiply) X(convert) X(to_integer) X(count_bits) X(transcendental) X(fadd64) \
+        X(fmul64) X(divide) X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot)       \
             X(read_lane) X(fixed_shuffle) X(reduce) X(reduce_float) X(scan) X(address_test)
 
 enum pipe {
@@ -90,7 +91,7 @@ struct ws_device {
     uint32_t register_target, unroll_trips, unroll_instructions, predicated_instructions;
     uint32_t unknown_unroll_trips, unknown_unroll_instructions, remainder_cycles, load_batch;
     bool predicates_accesses, fuses_integer_multiply, merges_global_accesses, checks_bounds;
-    bool loads_a_trip_early;
+    bool merges_constant_addresses, loads_a_trip_early;
 
     struct operation_cost operations[OPERATION_COUNT];
     uint8_t dual_roles[OP_COUNT]; /* the halves of a dual-issue pair that an opcode may be */

@@ -5,8 +5,10 @@ import subprocess
 import sys
 
 import jsonschema
+import pytest
 import yaml
 from conftest import ROOT
+from timed_kernels import Kernel, Slope
 
 SCHEMA = ROOT / "configs/device.schema.json"
 
@@ -35,3 +37,77 @@ def test_the_schema_takes_every_device_and_refuses_mistakes(wavestep):
         validator.validate(device)
     for mistake in [{"lds": {"bank": 32}}, {"lds": {"banks": 33}}, {"unit": {"simds": 0}}, {"waves": []}]:
         assert not validator.is_valid(mistake)
+
+
+def test_the_list_says_which_devices_are_calibrated(wavestep):
+    devices = wavestep.json("devices")["devices"]
+    assert {device["name"] for device in devices} == {path.stem for path in ROOT.glob("configs/*.yaml")}
+    assert [device["name"] for device in devices if device["calibrated"]] == ["h100"]
+    assert "rest on published" in wavestep("devices").stdout
+
+
+@pytest.mark.parametrize("name", ["gcn5", "gfx1250", "h100"])
+def test_what_is_printed_is_a_device_file(wavestep, name):
+    wavestep.write("copy.yaml", wavestep("devices", name).stdout)
+    assert wavestep.json("devices", "copy.yaml") == wavestep.json("devices", name)
+
+
+def test_a_file_changes_only_what_it_names_and_is_no_longer_calibrated(wavestep):
+    (wavestep.directory / "mine").mkdir()
+    wavestep.write("mine/slow.yaml", "extends: h100\noperations: {fmul: {latency: 9}}")
+    wavestep.write("mine/small.yaml", "extends: slow.yaml\ncompute_units: 2")
+    expected, small = wavestep.json("devices", "h100"), wavestep.json("devices", "mine/small.yaml")
+    expected["operations"]["fmul"]["latency"] = 9
+    words = {key: small[key] for key in ("description", "basis")}
+    assert small == expected | words | {"name": "small", "compute_units": 2, "calibrated": False}
+    assert Slope(wavestep, "x *= x;")("mine/small.yaml") == 9
+
+
+@pytest.mark.parametrize(
+    "text, complaint",
+    [
+        ("lds: {bank: 32}", "unknown key 'lds.bank'; the nearest valid key is 'lds.banks'"),
+        ("lds: {banks: 48}", "48 is not a power of two"),
+        ("unit: {simds: 0}", "simds"),
+        ("unit: 4", "unit"),
+        ("extends: rdna33", "the nearest is 'rdna3'"),
+        ("extends: bad.yaml", "in a circle"),
+        ("version: 2", "reads up to version 1"),
+        ("operations: {fmull: {issue: 1}}", "the nearest is 'fmul'"),
+        ("operations: {fmul: {instructions: 0}}", "at least one instruction"),
+        ("lds: {read_phases: {b64: [0-15, 15-31]}}", "lane 15 is in two phases"),
+        ("max_group_lds_bytes: 1000000", "is more than lds.bytes"),
+    ],
+)
+def test_a_mistake_is_refused_with_its_place(wavestep, text, complaint):
+    wavestep.write("bad.yaml", f"# A comment.\n{text}\n")
+    refusal = wavestep("devices", "bad.yaml", status=2).stderr
+    assert "bad.yaml:2" in refusal and complaint in refusal
+
+
+@pytest.mark.parametrize("end", [min, max])
+def test_every_figure_may_be_at_the_end_of_its_range(wavestep, end):
+    """All of a section's at once, on a kernel that uses most of the model."""
+    body = "cells[t] = 0; barrier(); for (uint i = 0; i < n; i++) { x += subgroupShuffle(src[t * 3 + i], i);"
+    body += "if (t > i) atomicAdd(cells[t / 4], t); } for (uint i = 0; i < 40; i++) y *= src[i * t];"
+    launch = Kernel(wavestep, body, "shared uint cells[64];").launch(waves=2, groups=3, n=7, count=4096)
+    timed = 0
+    for section, rules in json.loads(SCHEMA.read_text())["properties"].items():
+        figures = {
+            key: end(rule.get("enum") or [rule["minimum"], rule["maximum"]])
+            for key, rule in rules.get("properties", {}).items()
+            if "enum" in rule or "minimum" in rule
+        }
+        if figures:
+            wavestep.write("odd.yaml", yaml.safe_dump({"extends": "h100", section: figures}))
+            done = wavestep("run", launch, "--device", "odd.yaml", status=None)
+            assert done.returncode in (0, 2)
+            timed += " cycles, " in done.stdout
+    assert timed > 10
+
+
+def test_the_manual_explains_every_key(wavestep):
+    manual = (ROOT / "docs/devices.md").read_text()
+    assert [
+        key for key in keys_of(wavestep.json("devices", "generic")) if f"`{key.split('.')[-1]}`" not in manual
+    ] == []

@@ -93,21 +93,43 @@ def variants(kernel: str, spread: str, names: str, groups: int, **args: Any) -> 
         yield f"{kernel}_{spread}-{name}", launch(kernel, groups, {"VARIANT": variant}, **args)
 
 
-def looping_cases(spread: str, groups: int, iters: int) -> Cases:
-    """Kernels that read `src`, write `dst` and repeat `iters` times."""
-    # The variants, the type, the scalars that a workgroup takes in a turn, and the turns for each of `iters`.
-    for kernel, names, kind, scalars, turns in [
-        ("fir", "global tiled neighbours", "f32", 1024, 2),
-        ("fft", "in_place stockham table", "f32", 1024, 1),
-        ("search", "global lds fixed_steps", "u32", 256, 4),
-        ("options", "polynomial logistic", "f32", 256, 16),
-        ("paths", "two_barriers one_barrier branches", "u32", 256, 16),
-        ("dot", "tree shuffles subgroup serial", "u32", 1024, 4),
-    ]:
+# Kernels that read `src`, write `dst` and repeat `iters` times: their variants, their type, the scalars that
+# a workgroup takes in a turn, and a factor on the turns.
+Looping = list[tuple[str, str, str, int, int]]
+FITTED: Looping = [
+    ("fir", "global tiled neighbours", "f32", 1024, 2),
+    ("fft", "in_place stockham table", "f32", 1024, 1),
+    ("search", "global lds fixed_steps", "u32", 256, 4),
+    ("options", "polynomial logistic", "f32", 256, 16),
+    ("paths", "two_barriers one_barrier branches", "u32", 256, 16),
+    ("dot", "tree shuffles subgroup serial", "u32", 1024, 4),
+    ("jacobi", "rows columns red_black", "f32", 256, 4),
+    ("rank", "counting transposition merges", "u32", 256, 1),
+    ("checksum", "bits lds global", "u32", 1024, 2),
+    ("normalize", "tree subgroup neighbours", "f32", 1024, 2),
+    ("haar", "strided packed padded", "f32", 512, 3),
+    ("median", "network bubble lds", "f32", 256, 8),
+    ("darts", "linear xorshift modulus", "u32", 256, 3),
+]
+# Written and measured after the model was last changed. Move a row up before fitting anything to it.
+HELD_OUT: Looping = [
+    ("argmax", "tree atomics subgroup", "u32", 256, 6),
+    ("shortest", "branch always columns", "u32", 256, 2),
+    ("reverse", "stores loads lds padded", "u32", 1024, 2),
+    ("cosines", "computed table shuffles", "f32", 256, 4),
+    ("divisor", "euclid halving", "u32", 256, 2),
+    ("split", "scan ballots", "u32", 256, 6),
+]
+
+
+def looping_cases(kernels: Looping, spread: str, groups: int, iters: int) -> Cases:
+    for kernel, names, kind, scalars, turns in kernels:
         count = groups * iters * turns * scalars
         data = {"src": source(count + 4096, kind, period=4096), "dst": target(count, kind)}
         yield from variants(kernel, spread, names, groups, iters=iters * turns, **data)
 
+
+def irregular_cases(spread: str, groups: int, iters: int) -> Cases:
     count = groups * iters * 256
     data = {"src": source(count * 8, "f32", period=1009), "dst": target(count)}
     yield from variants(
@@ -189,8 +211,9 @@ def cases() -> Cases:
     yield from spmv_cases("grid", 396, 1)
     yield from softmax_cases("few", 4)
     yield from softmax_cases("grid", 64)
-    yield from looping_cases("few", 4, 16)
-    yield from looping_cases("grid", 1056, 1)
+    for shape in ("few", 4, 16), ("grid", 1056, 1):
+        yield from looping_cases(FITTED + HELD_OUT, *shape)
+        yield from irregular_cases(*shape)
     yield from gemv_cases("few", 4, 4)
     yield from gemv_cases("grid", 132, 1)
     yield from other_cases()

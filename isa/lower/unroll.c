@@ -7,6 +7,7 @@
 #include "isa/lower/passes.h"
 
 enum { MOST_TRIPS = 32, MOST_UNROLLED_INSTRUCTIONS = 2048, MOST_PROGRAM_INSTRUCTIONS = 1 << 17 };
+enum { OUTER_LOOP_WEIGHT = 4 };
 
 struct loop {
     struct ir *ir;
@@ -25,18 +26,21 @@ static bool holds(const struct loop *loop, const struct ir_block *block)
     return block && ir_loop_holds(loop->header, block);
 }
 
-/* 0 where the loop cannot be unrolled: it must be innermost, with one way out and no barrier. */
-static unsigned survey(struct loop *loop)
+/* 0 where the loop cannot be unrolled: it must have one way out and no barrier. A loop around others is
+ * unrolled only as a last resort, and for the sake of a private array. */
+static unsigned survey(struct loop *loop, bool may_be_outer)
 {
     unsigned instructions = 0;
+    bool is_outer = false, uses_private_memory = false;
 
     for (struct ir_block *block = loop->header; holds(loop, block); block = block->next) {
-        if (block->loop != loop->header || !block->successors[0])
+        is_outer |= block->loop != loop->header;
+        if ((is_outer && !may_be_outer) || !block->successors[0])
             return 0;
         for (unsigned i = 0; i < 2 && block->successors[i]; i++) {
             if (holds(loop, block->successors[i]))
                 continue;
-            if (loop->exit || !block->successors[1])
+            if (loop->exit || !block->successors[1] || block->loop != loop->header)
                 return 0;
             loop->exiting = block;
             loop->exit = block->successors[i];
@@ -44,9 +48,12 @@ static unsigned survey(struct loop *loop)
         foreach_inst(inst, block) {
             if (op_table[inst->op].cost == COST_BARRIER)
                 return 0;
+            uses_private_memory |= ir_is_access(inst) && inst->detail.space == SPACE_PRIVATE;
             instructions++;
         }
     }
+    if (is_outer)
+        instructions *= uses_private_memory ? OUTER_LOOP_WEIGHT : 0;
     return loop->exit && ir_dominates(loop->exiting, loop->header->latch) ? instructions : 0;
 }
 
@@ -142,6 +149,14 @@ static void copy_block(struct loop *loop, struct ir_block *block)
     }
 }
 
+/* What an inner loop's phis take from its latch had not been copied when they were. */
+static void close_inner_loop(struct loop *loop, struct ir_block *header)
+{
+    for (struct ir_inst *phi = header->first; phi->op == OP_phi; phi = phi->next)
+        for (uint32_t i = 0; i < phi->operand_count; i++)
+            loop->values[phi->number]->operands[i] = copy_of(loop, ir_operand(phi, i));
+}
+
 /* The copy of the latch becomes the way into the loop. */
 static void peel_trip(struct loop *loop)
 {
@@ -153,6 +168,9 @@ static void peel_trip(struct loop *loop)
         loop->blocks[i] = ir_new_block(ir);
     for (struct ir_block *block = header; block != latch->next; block = block->next)
         copy_block(loop, block);
+    for (struct ir_block *block = header->next; block != latch->next; block = block->next)
+        if (block->latch)
+            close_inner_loop(loop, block);
 
     loop->preheader->successors[loop->preheader->successors[1] == header] = block_copy(loop, header);
     *vec_push(ir->arena, &block_copy(loop, header)->predecessors) = loop->preheader;
@@ -162,10 +180,10 @@ static void peel_trip(struct loop *loop)
         phi->operands[entry] = copy_of(loop, incoming(phi, latch));
 }
 
-static bool unroll_loop(struct ir *ir, struct ir_block *header, struct ir_inst **values)
+static bool unroll_loop(struct ir *ir, struct ir_block *header, struct ir_inst **values, bool may_be_outer)
 {
     struct loop loop = {.ir = ir, .header = header, .preheader = header->dominator, .values = values};
-    unsigned instructions = header->predecessors.count == 2 ? survey(&loop) : 0;
+    unsigned instructions = header->predecessors.count == 2 ? survey(&loop, may_be_outer) : 0;
 
     loop.trips = instructions ? count_trips(&loop) : 0;
     if (!loop.trips || (loop.trips - 1) * instructions > MOST_UNROLLED_INSTRUCTIONS ||
@@ -189,6 +207,9 @@ bool unroll_loops(struct ir *ir)
     struct ir_inst **values = ARENA_NEW(ir->arena, struct ir_inst *, ir->inst_count);
     foreach_block(block, ir)
         if (block->latch && block->position)
-            changed |= unroll_loop(ir, block, values);
+            changed |= unroll_loop(ir, block, values, false);
+    foreach_block(block, ir)
+        if (block->latch && !changed)
+            changed = unroll_loop(ir, block, values, true);
     return changed;
 }

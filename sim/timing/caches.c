@@ -138,7 +138,9 @@ uint64_t memory_store(struct memory *memory, const struct line_request *request,
     uint32_t bytes = MAX(sector_bytes(memory, request->sectors) * device->l2_write_percent / 100,
                          device->l2_request_bytes);
 
-    bytes = MAX(bytes, request->partial ? device->l2_partial_write_bytes : 0);
+    if (request->partial && device->l2_partial_write_bytes)
+        return write_back(memory, request,
+                          meter_book(&memory->levels[0].bandwidth, cycle, device->l2_partial_write_bytes));
     uint64_t taken = meter_book(&memory->levels[0].bandwidth, cycle, bytes);
     if (memory->writes.capacity) {
         uint64_t written = meter_book(&memory->writes, cycle, sector_bytes(memory, request->sectors));

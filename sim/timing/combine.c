@@ -99,6 +99,12 @@ static void merge_with_neighbours(struct graph *graph, uint32_t index)
     struct neighbours near = find_neighbours(&graph->nodes, index);
     bool in_lds = access->inst->detail.space == SPACE_LOCAL;
 
+    /* A loop that is unrolled here would often be unrolled whole, which leaves a uniform address constant. */
+    bool is_constant =
+        !access->address->count || (graph->region->trips && !operand_of(access->inst, 0)->varying &&
+                                    !operand_of(access->inst, 1)->varying);
+    bool joins_scalars = in_lds && (graph->device->merges_constant_addresses || !is_constant);
+
     for (unsigned bytes = MAX_ACCESS_BYTES; near.count > 1 && bytes > access->bytes;
          bytes -= bytes > 4 ? 4 : 2) {
         struct linear aligned = *access->address;
@@ -106,7 +112,7 @@ static void merge_with_neighbours(struct graph *graph, uint32_t index)
             cover(&near, aligned.offset, bytes, in_lds || !graph->device->merges_global_accesses, &lowest);
 
         aligned.offset -= aligned.offset % bytes;
-        if (!members && in_lds && is_power_of_two(bytes) && linear_is_aligned(&aligned, bytes))
+        if (!members && joins_scalars && is_power_of_two(bytes) && linear_is_aligned(&aligned, bytes))
             members = cover(&near, aligned.offset, bytes, false, &lowest);
         if (members) {
             merge(&near, members, lowest, bytes);

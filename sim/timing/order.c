@@ -5,7 +5,7 @@
 #include "sim/timing/graph.h"
 
 enum { LOADS_CONSIDERED = 48, LARGEST_CONE = 12, WRITES_PASSED = 32, WINDOW = 64 };
-enum { CONDITION_LEAD = 16, CONDITION_CONE = 3 };
+enum { CONDITION_LEAD = 16, CONDITION_CONE = 3, LONGEST_GUARDED_BLOCK = 36 };
 
 struct scheduler {
     struct graph *graph;
@@ -70,6 +70,16 @@ static bool may_overlap(const struct program *program, const struct node *load, 
            0 - distance < load->bytes;
 }
 
+/* A short computation that only feeds a checked store is moved behind the check's branch, where the loads
+ * that follow cannot overlap it. */
+static bool ends_guarded_block(const struct graph *graph, const struct node *write, const struct node *before)
+{
+    return graph->device->checks_bounds && write->op == OP_store &&
+           write->inst->detail.space == SPACE_GLOBAL && write->sources[1] &&
+           write->sources[1]->kind == STEP_ALU &&
+           write->position - (before ? before->position : 0) <= LONGEST_GUARDED_BLOCK;
+}
+
 /* Writes keep their order, so a load need only follow the last one that matters to it. */
 static node_list find_loads(struct graph *graph)
 {
@@ -82,6 +92,8 @@ static node_list find_loads(struct graph *graph)
         *vec_push(&graph->arena, node_is_load(node) ? &loads : &writes) = node;
         for (uint32_t i = writes.count; node_is_load(node) && i && !node->must_follow; i--)
             if (writes.count - i == WRITES_PASSED ||
+                (node_is_global_load(node) &&
+                 ends_guarded_block(graph, writes.items[i - 1], i > 1 ? writes.items[i - 2] : NULL)) ||
                 may_overlap(graph->code->program, node, writes.items[i - 1]))
                 node->must_follow = writes.items[i - 1];
     }

@@ -88,6 +88,8 @@ static unsigned instruction_count(const struct code *code, const struct ir_inst 
 {
     const ws_device *device = code->target->device;
 
+    if (inst->op == OP_phi)
+        return inst->block->latch ? 0 : 2; /* moves, on either side of an `if` */
     switch (op_table[inst->op].cost) {
     case COST_FREE:
     case COST_BRANCH: return 0;
@@ -262,12 +264,13 @@ static enum trip_count trip_count(const struct ir_inst *branch, const struct ir_
 }
 
 /* What a trip weighs against the limit; 0 unless the region is one whole trip. Overlapping the loads from
- * global memory is worth twice as much code, where the trips are not known. */
+ * global memory is worth twice as much code where the trips are not known, and only that is worth copying an
+ * `if`. */
 static unsigned trip_weight(const struct code *code, const struct region *region,
                             const struct ir_block *header, enum trip_count count)
 {
     unsigned instructions = 0, blocks = 0;
-    bool loads = false;
+    bool loads = false, branches = false;
 
     foreach_item(piece, &region->pieces) {
         const struct segment *segment = &code->segments.items[piece->segment];
@@ -279,10 +282,13 @@ static unsigned trip_weight(const struct code *code, const struct region *region
             loads |= inst->op == OP_load && inst->detail.space == SPACE_GLOBAL;
         }
         blocks += !is_trivial(segment->last->block);
+        branches |= piece->predicated;
     }
     for (const struct ir_block *block = header; block != header->latch->next; block = block->next)
         blocks -= !is_trivial(block);
-    return blocks ? 0 : (unsigned)divide_up(instructions, loads && count == COUNTED ? 2 : 1);
+    if (blocks || (count == COUNTED && branches && !loads))
+        return 0;
+    return (unsigned)divide_up(instructions, loads && count == COUNTED ? 2 : 1);
 }
 
 static struct region *repeat_region(struct code *code, const struct region *region,

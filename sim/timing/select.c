@@ -185,6 +185,20 @@ static struct node *select_add(struct selector *s)
     return node;
 }
 
+/* Where conditions have registers of their own, one instruction masks a value and tests it for zero. */
+static struct node *select_compare(struct selector *s)
+{
+    struct node *node = add_plain(s, OPERATION_compare, 1), *masked = node->sources[0];
+    bool tests_zero = (node->op == OP_ieq || node->op == OP_ine) && ir_is_constant(operand_of(s->inst, 1)) &&
+                      !ir_constant_bits(operand_of(s->inst, 1));
+
+    if (tests_zero && s->device->predicates_accesses && masked && masked->op == OP_and) {
+        node->sources[0] = masked->sources[0];
+        node->sources[1] = masked->sources[1];
+    }
+    return node;
+}
+
 static struct node *select_divide(struct selector *s)
 {
     const struct ir_inst *inst = s->inst, *divisor = operand_of(inst, 1);
@@ -443,6 +457,8 @@ static struct node *select_value(struct selector *s)
 
     if (inst->flags & INST_FREE && op_is(inst->op, PURE))
         return join_operands(s);
+    if ((inst->op == OP_fmin || inst->op == OP_fmax) && !doubles)
+        return add_plain(s, OPERATION_select, 1);
     if (inst->op == OP_popcount || inst->op == OP_find_msb || inst->op == OP_reverse)
         return add_plain(s, OPERATION_count_bits, halves);
     /* Where that takes a slow pipe, the lowest bit is found as the highest of the reverse. */
@@ -457,7 +473,7 @@ static struct node *select_value(struct selector *s)
     case COST_INT: return select_add(s);
     case COST_LOGIC: return add_plain(s, OPERATION_logic, halves);
     case COST_SHIFT: return inst->op == OP_sext ? join_operands(s) : add_plain(s, OPERATION_shift, halves);
-    case COST_COMPARE: return add_plain(s, doubles ? OPERATION_fadd64 : OPERATION_compare, 1);
+    case COST_COMPARE: return doubles ? add_plain(s, OPERATION_fadd64, 1) : select_compare(s);
     case COST_IMUL: return add_plain(s, OPERATION_multiply, halves == 2 ? 3 : 1);
     case COST_IDIV: return select_divide(s);
     case COST_ADDRESS: return add_plain(s, OPERATION_shift, 1);
@@ -496,6 +512,23 @@ static void define(struct selector *s, const struct ir_inst *value, struct node 
     state->linear = linear;
 }
 
+/* A predicated arm computes its value in place. One that only passes a value on needs a select. */
+static struct node *select_merge(struct selector *s)
+{
+    bool is_computed = false;
+
+    for (unsigned i = 0; i < s->inst->operand_count; i++) {
+        const struct node *operand = operand_node(s, i);
+        is_computed |= operand && operand->lanes_from;
+    }
+    struct node *node = add_node(s, is_computed ? STEP_JOIN : STEP_ALU, join_operands(s), s->guard, NULL);
+    if (!is_computed) {
+        node->operation = OPERATION_select;
+        node->name = op_table[OP_select].name;
+    }
+    return node;
+}
+
 /* A block's phis take their values at once. `from` is NULL where predicated arms meet. */
 static void select_phis(struct selector *s, const struct ir_block *block, const struct ir_block *from)
 {
@@ -514,7 +547,7 @@ static void select_phis(struct selector *s, const struct ir_block *block, const 
             value->node = node_of(s, operand);
             value->linear = linear_of(s->graph, operand);
         } else {
-            value->node = add_node(s, STEP_JOIN, join_operands(s), s->guard, NULL);
+            value->node = select_merge(s);
             value->linear = linear_compute(s->graph, s->inst);
         }
     }
