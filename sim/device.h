@@ -10,15 +10,13 @@
 #define PIPES(X) X(vector) X(integer) X(multiply) X(special) X(double) X(scalar) X(memory) X(branch)
 
 /* What a device file prices, under `operations`. */
-#define OPERATIONS(X)                                                                                   \
-    X(fadd)                                                                                             \
-    X(fmul)                                                                                             \
-    X(add)                                                                                              \
-    X(logic)                                                                                            \
-    X(shift)                                                                                            \
-    X(compare) X(select) X(multiply) X(convert) X(to_integer) X(count_bits) X(transcendental) X(fadd64) \
-        X(fmul64) X(divide) X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot)       \
-            X(read_lane) X(fixed_shuffle) X(reduce) X(reduce_float) X(scan) X(address_test)
+/* clang-format off */
+#define OPERATIONS(X)                                                                        \
+    X(fadd) X(fmul) X(add) X(logic) X(shift) X(compare) X(select) X(multiply) X(convert)     \
+    X(to_integer) X(count_bits) X(transcendental) X(fadd64) X(fmul64) X(divide)              \
+    X(divide_by_invariant) X(library) X(scalar) X(scalar_float) X(ballot) X(read_lane)       \
+    X(fixed_shuffle) X(reduce) X(reduce_float) X(scan) X(address_test)
+/* clang-format on */
 
 enum pipe {
 #define X(name) PIPE_##name,

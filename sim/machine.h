@@ -102,6 +102,9 @@ void text_allocation_element(struct text *text, const struct allocation *allocat
 
 /* workgroup.c. A workgroup's memory serves one index after another. NULL when memory runs out. */
 struct workgroup *workgroup_create(struct machine *machine);
+/* In the caller's block, aligned to SLOT_BYTES. The caller also notifies `group_destroy`, and frees it. */
+struct workgroup *workgroup_create_in(struct machine *machine, void *block);
+size_t workgroup_bytes(const struct machine *machine);
 void workgroup_begin(struct workgroup *group, uint64_t index);
 void workgroup_destroy(struct workgroup *group);
 /* Writes "lanes 0-3 of wave 2 in workgroup 5". */

@@ -60,18 +60,27 @@ static void set_up_wave(struct wave *wave, struct workgroup *group, uint32_t ind
         uniform_write(&wave->lanes, &constant->operand, constant->value);
 }
 
-struct workgroup *workgroup_create(struct machine *machine)
+size_t workgroup_bytes(const struct machine *machine)
 {
     struct dealer measure = {0}, one_wave = {0};
+
     deal_group(&measure, machine, &(struct workgroup){0});
     deal_wave(&one_wave, machine, &(struct wave){0});
+    return measure.used + machine->waves_per_group * one_wave.used;
+}
 
-    size_t bytes = measure.used + machine->waves_per_group * one_wave.used;
-    struct workgroup *group = aligned_alloc(SLOT_BYTES, bytes);
-    if (!group) {
-        machine->out_of_memory = true;
-        return NULL;
-    }
+struct workgroup *workgroup_create(struct machine *machine)
+{
+    void *block = aligned_alloc(SLOT_BYTES, workgroup_bytes(machine));
+
+    machine->out_of_memory |= !block;
+    return block ? workgroup_create_in(machine, block) : NULL;
+}
+
+struct workgroup *workgroup_create_in(struct machine *machine, void *block)
+{
+    size_t bytes = workgroup_bytes(machine);
+    struct workgroup *group = block;
     struct dealer dealer = {.block = memset(group, 0, bytes)};
     group->machine = machine;
     group->bytes = bytes;

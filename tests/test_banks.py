@@ -1,4 +1,4 @@
-"""The LDS's banks, against counts that were published for AMD's hardware and against the phases' arithmetic."""
+"""The LDS's banks, against counts published for AMD's hardware and against the phases' arithmetic."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""The timing model's mechanisms. Expected cycles are the published and measured figures of docs/devices.md."""
+"""The timing model's mechanisms. Expected cycles are published or measured figures."""
 
 import csv
 import subprocess

@@ -22,7 +22,8 @@ LOOPS = [
     "for (int i = 0; i < 4; i++) for (int j = i; j < 4; j++) s = s * 3 + i * j;",
     "for (uint i = 0; i < t % 4; i++) for (int j = 0; j < 3; j++) s = s * 3 + i + j;",
     "{ int i; for (i = 0; i < 3; i++) s += i; for (; i < 7; i++) s *= i; }",
-    "if (t > 4) for (int i = 0; i < 3; i++) switch ((t + i) % 3) { case 0: s++; case 1: s *= 5; break; default: s ^= 6; }",
+    "if (t > 4) for (int i = 0; i < 3; i++) switch ((t + i) % 3) "
+    "{ case 0: s++; case 1: s *= 5; break; default: s ^= 6; }",
     "{ uint v[5]; for (int i = 0; i < 5; i++) v[i] = t + i; for (int i = 4; i >= 0; i--) s = s * 3 + v[i]; }",
     "{ uint v[4]; for (int i = 0; i < 4; i++) v[i] = (t + 1) * (i + 5) % 7; for (int i = 0; i < 3; i++) "
     "for (int j = 0; j < 3 - i; j++) if (v[j] > v[j + 1]) { uint c = v[j]; v[j] = v[j + 1]; v[j + 1] = c; } "
@@ -34,7 +35,8 @@ LANES = 16
 BODY = "".join(f"s = t + 1; {loop} results[{i * LANES} + t] = s;\n" for i, loop in enumerate(LOOPS))
 SOURCES = {
     "k.cl": f"kernel void k(global uint *results) {{ uint t = get_global_id(0), s;\n{BODY} }}",
-    "k.comp": "#version 450\nlayout(local_size_x_id = 0) in; layout(binding = 0) buffer B { uint results[]; };\n"
+    "k.comp": "#version 450\nlayout(local_size_x_id = 0) in;"
+    "layout(binding = 0) buffer B { uint results[]; };\n"
     f"void main() {{ uint t = gl_GlobalInvocationID.x, s;\n{BODY} }}",
 }
 
@@ -44,7 +46,8 @@ def test_results_are_the_host_compilers(wavestep, kernel):
     wavestep.write(
         "host.c",
         f"#include <stdio.h>\ntypedef unsigned uint; uint results[{len(LOOPS) * LANES}], s;\n"
-        f"int main(void) {{ for (uint t = 0; t < {LANES}; t++) {{ {BODY} }} fwrite(results, sizeof results, 1, stdout); }}",
+        f"int main(void) {{ for (uint t = 0; t < {LANES}; t++) {{ {BODY} }}"
+        "fwrite(results, sizeof results, 1, stdout); }",
     )
     host = subprocess.run(
         "cc host.c && ./a.out", shell=True, cwd=wavestep.directory, capture_output=True, check=True

@@ -80,7 +80,8 @@ def plot(results: list[Result]) -> Iterator[str]:
         return round(540 - x(cycles), 1)
 
     low, high = 10**3.5, 10**6.5
-    yield '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 540 520" width="540" font-family="sans-serif" font-size="13">'
+    yield '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 540 520" width="540"'
+    yield '  font-family="sans-serif" font-size="13">'
     yield '<rect width="540" height="520" fill="white"/>'
     corners = [
         (low, low),

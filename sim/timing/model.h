@@ -98,7 +98,8 @@ struct model {
     bool warm;
 
     struct unit *units;
-    uint32_t unit_count; /* that get any work */
+    uint32_t unit_count;   /* that get any work */
+    uint8_t *group_memory; /* of all the resident workgroups */
     struct meter dispatcher;
     uint32_t resting_vgprs, most_grown_waves; /* with dynamic VGPRs */
     uint64_t next_group;

@@ -4,10 +4,12 @@
  * memory and at the dispatcher, so they take turns of some hundred cycles. The calendars even both out. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "sim/timing/model.h"
 
-enum { WAVE_LEAD_CYCLES = 48, UNIT_TURN_CYCLES = 512, HOST_LINE_BYTES = 64, MOST_PREFETCHED_BYTES = 768 };
+enum { WAVE_LEAD_CYCLES = 48, UNIT_TURN_CYCLES = 512 };
+enum { HUGE_PAGE_BYTES = 2 << 20, HOST_LINE_BYTES = 64, MOST_PREFETCHED_BYTES = 768 };
 
 #define TELL(model, traced, hook, ...)                       \
     do {                                                     \
@@ -96,9 +98,11 @@ static void start_group(struct model *model, struct group_model *group, uint64_t
     struct machine *machine = model->machine;
     struct timing_sink *sink = model->sink;
 
-    if (model->next_group == machine->group_count || model->feeder.steps > model->step_limit ||
-        !(group->group || (group->group = workgroup_create(machine))))
+    if (model->next_group == machine->group_count || model->feeder.steps > model->step_limit)
         return;
+    if (!group->group)
+        group->group =
+            workgroup_create_in(machine, model->group_memory + model->next_group * workgroup_bytes(machine));
     cycle =
         device->group_start_cycles +
         meter_book(&model->dispatcher, cycle,
@@ -263,10 +267,25 @@ static uint64_t earliest_wave(const struct model *model)
     return earliest;
 }
 
+/* Thousands of waves are resident, and touching their memory a small page at a time would take as long as
+ * running a short kernel. Each place is first used by the workgroup of its own number. */
+static bool make_group_memory(struct model *model, uint64_t places)
+{
+    size_t bytes = MAX(MIN(places, model->machine->group_count), 1) * workgroup_bytes(model->machine);
+    size_t alignment = bytes < 2 * (size_t)HUGE_PAGE_BYTES ? SLOT_BYTES : HUGE_PAGE_BYTES;
+
+    model->group_memory = aligned_alloc(alignment, round_up(bytes, alignment));
+    if (model->group_memory && alignment == HUGE_PAGE_BYTES)
+        madvise(model->group_memory, round_up(bytes, alignment), MADV_HUGEPAGE);
+    return model->group_memory;
+}
+
 bool run_units(struct model *model)
 {
     uint32_t count = (uint32_t)MIN(model->target->units, model->machine->group_count);
 
+    if (!make_group_memory(model, (uint64_t)count * model->occupancy.groups))
+        return false;
     model->dispatcher.capacity = 100 * BUCKET_CYCLES;
     model->units = ARENA_NEW(&model->arena, struct unit, count + 1);
     for (; model->unit_count < count; model->unit_count++) {
@@ -291,8 +310,10 @@ void free_units(struct model *model)
     for (uint32_t i = 0; i < model->unit_count; i++) {
         struct unit *unit = &model->units[i];
         for (uint32_t place = 0; place < model->occupancy.groups; place++)
-            workgroup_destroy(unit->groups[place].group);
+            if (unit->groups[place].group)
+                NOTIFY(model->machine, group_destroy, unit->groups[place].group);
         for (unsigned cu = 0; cu < MAX_CUS_PER_UNIT; cu++)
             cache_clear(&unit->l1[cu].tags);
     }
+    free(model->group_memory);
 }
