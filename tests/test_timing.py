@@ -166,6 +166,7 @@ def test_dynamic_vgprs_admit_more_waves_and_still_finish(wavestep):
     )
     assert fixed["timing"]["occupancy"]["waves_per_simd"] == 1536 // 120
     assert dynamic["timing"]["occupancy"]["waves_per_simd"] == 16 and dynamic["timing"]["complete"]
+    assert dynamic["cycles"] > 0.9 * fixed["cycles"], "no more of them can be at their peak at once"
 
 
 @pytest.mark.parametrize("device", DEVICES)

@@ -38,7 +38,7 @@
 #define STALL_REASONS(X)                                                                  \
     X(ISSUE, "issue")                 /* no stall: it issues an instruction */            \
     X(DEPENDENCY, "dependency")       /* for an arithmetic result */                      \
-    X(PIPE, "pipe")                   /* for its turn at an issue port or a busy pipe */  \
+    X(PIPE, "pipe")                   /* for an issue port, a pipe or dynamic VGPRs */    \
     X(BRANCH, "branch")               /* for the instructions after a branch */           \
     X(LDS, "lds")                     /* for the LDS */                                   \
     X(BANK_CONFLICT, "bank-conflict") /* for the LDS, which is serving a bank conflict */ \

@@ -73,7 +73,8 @@ static struct region *choose_unrolled(struct model *model, struct wave_model *wa
 /* A dynamic wave grows to the kernel's peak where it needs more than it holds at rest, or tries again. */
 static bool has_registers(const struct model *model, struct wave_model *wave, const struct region *region)
 {
-    bool needs_more = region->vgprs > model->resting_vgprs;
+    /* A region with no instruction, and so no tally, needs nothing. */
+    bool needs_more = region->vgprs > model->resting_vgprs && region->steps->tally;
 
     if (needs_more && !wave->grown && wave->simd->grown_waves == model->most_grown_waves)
         return false;
@@ -92,6 +93,12 @@ static uint32_t transfer_cycles(const ws_device *device, const struct wave_model
     if (visit->lanes & ~wave->last_lanes)
         cycles += visit->lanes & wave->last_lanes ? device->reconverge_cycles : device->switch_path_cycles;
     return cycles;
+}
+
+/* The first of the region that the wave is about to enter. */
+static const struct step *wanted_step(const struct model *model, const struct wave_model *wave)
+{
+    return model->code.segments.items[feed_peek(&wave->feed, 0)->segment].region->steps;
 }
 
 /* False where the wave has to wait for registers. */
@@ -224,7 +231,8 @@ enum wave_stop run_wave(struct model *model, struct wave_model *wave, uint64_t h
             if (UNLIKELY(model->feeder.steps > model->step_limit))
                 return STOP_END;
             if (!enter_region(model, wave)) {
-                *resume = horizon + VGPR_RETRY_CYCLES;
+                *resume = MAX(horizon, wave->now) + VGPR_RETRY_CYCLES;
+                spend_until(model, wave, wanted_step(model, wave), *resume, STALL_PIPE);
                 return STOP_LATER;
             }
         }
