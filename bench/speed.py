@@ -144,7 +144,7 @@ def row(label: str, *cells: str) -> None:
 
 def against_peers(scratch: Path) -> None:
     print("Times faster than Oclgrind on one thread; `checked` is against Oclgrind with its checks on.")
-    row("", "Oclgrind", *MODES, "PoCL", "lavapipe", "fast, M inst/s", "checked peak")
+    row("", "Oclgrind", *MODES, "PoCL", "lavapipe", "M inst/s", "checked peak")
     ratios: list[list[float]] = []
     for name in NAMES:
         launch = load(name, scratch)
@@ -168,37 +168,53 @@ def against_peers(scratch: Path) -> None:
     row("geomean", "", *(f"{statistics.geometric_mean(column):.0f}x" for column in zip(*ratios)))
 
 
-def tenfold(launch: Launch) -> Optional[Launch]:
-    """The same work for ten times the workgroups, where the kernel allows it. Nothing is hashed."""
+def enlarged(launch: Launch, factor: int) -> Optional[Launch]:
+    """The same work for more workgroups, where the kernel allows it. Nothing is hashed."""
     if triple(launch["global"])[1] > 1:
         return None
     args = {
         name: {
             **entry,
-            "count": 10 * entry["count"],
+            "count": factor * entry["count"],
             **({"period": entry["count"]} if "fill" in entry else {}),
         }
         for name, entry in launch["args"].items()
     }
     return {
         "kernel": launch["kernel"],
-        "global": 10 * triple(launch["global"])[0],
+        "global": factor * triple(launch["global"])[0],
         "local": launch["local"],
         "args": args,
     }
 
 
+def side_by_side(scratch: Path, mode: str, threads: int, processes: int) -> float:
+    flags = ["--device", "rdna3", "--mode", mode, "--threads", str(threads)]
+    command = [str(BUILD / "wavestep"), "run", "launch.yaml", *flags]
+    start = time.perf_counter()
+    children = [subprocess.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL) for _ in range(processes)]
+    if any([child.wait() for child in children]):
+        sys.exit(f"{' '.join(command)} failed")
+    return (time.perf_counter() - start) / processes
+
+
 def two_threads(scratch: Path) -> None:
-    print("Wall time on one thread over that on two, at ten times the grid.")
-    row("", *MODES[:2])
+    """Two processes share nothing, so they show what the host's second core is worth. Runs take turns."""
+    print("The gain from two threads, and from two separate processes, at 40 times the grid.")
+    row("", "fast", "processes", "checked", "processes")
+    gains: list[list[float]] = []
     for name in NAMES:
-        launch = tenfold(load(name, scratch))
+        launch = enlarged(load(name, scratch), 40)
         if launch:
-            times = [
-                [wavestep(launch, scratch, mode, threads, 3).wall_seconds for threads in (1, 2)]
-                for mode in MODES[:2]
-            ]
-            row(name, *(f"{one / two:.2f}x" for one, two in times))
+            (scratch / "launch.yaml").write_text(yaml.safe_dump(launch))
+            gains.append([])
+            for mode in MODES[:2]:
+                turns = [
+                    [side_by_side(scratch, mode, *way) for way in ((1, 1), (2, 1), (1, 2))] for _ in range(7)
+                ]
+                gains[-1] += [statistics.median(turn[0] / turn[way] for turn in turns) for way in (1, 2)]
+            row(name, *(f"{gain:.2f}x" for gain in gains[-1]))
+    row("geomean", *(f"{statistics.geometric_mean(column):.2f}x" for column in zip(*gains)))
 
 
 def growth(scratch: Path) -> None:
@@ -207,7 +223,7 @@ def growth(scratch: Path) -> None:
     for name in NAMES:
         launch = load(name, scratch)
         del launch["expect"]
-        large = tenfold(launch)
+        large = enlarged(launch, 10)
         if large:
             before, after = (wavestep(each, scratch, "checked", repeats=3) for each in (launch, large))
             added = 9 * sum(4 * entry["count"] for entry in launch["args"].values()) / 2**20

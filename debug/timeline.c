@@ -223,7 +223,7 @@ static void begin_run(struct timeline *timeline)
     timeline->time = timeline->frontier = 0;
     timeline->finding_times.count = timeline->next_detour = 0;
     timeline->replaying = timeline->is_broken = false;
-    launch_reset(timeline->launch);
+    launch_reset(timeline->launch, 1);
     enter_stage(timeline, timeline->stages);
     choose_wave(timeline);
     if (!timeline->wave)

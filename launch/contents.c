@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/half.h"
+#include "base/threads.h"
 
 const char *path_in_launch(struct arena *arena, const struct node *node)
 {
@@ -148,7 +149,8 @@ void contents_parse(struct arena *arena, const struct node *node, struct content
 }
 
 /* Integers wrap, as they would in the kernel. */
-static void write_integer_iota(const struct contents *contents, size_t count, void *destination)
+static void write_integer_iota(const struct contents *contents, size_t skipped, size_t count,
+                               void *destination)
 {
     enum { BATCH = 16 };
     uint64_t start, step;
@@ -156,6 +158,7 @@ static void write_integer_iota(const struct contents *contents, size_t count, vo
 
     number_from_value((struct number_type){NUMBER_SIGNLESS, 8}, contents->start, &start);
     number_from_value((struct number_type){NUMBER_SIGNLESS, 8}, contents->step, &step);
+    start += step * skipped;
     for (; contents->type.bytes == 4 && i + BATCH <= count; i += BATCH) {
         uint32_t words[BATCH], first = (uint32_t)(start + step * i);
         for (uint32_t k = 0; k < BATCH; k++)
@@ -166,13 +169,13 @@ static void write_integer_iota(const struct contents *contents, size_t count, vo
         number_store(contents->type, destination, i, start + step * i);
 }
 
-static void write_float_iota(const struct contents *contents, size_t count, void *destination)
+static void write_float_iota(const struct contents *contents, size_t skipped, size_t count, void *destination)
 {
     double start = (double)contents->start, step = (double)contents->step;
     unsigned bytes = contents->type.bytes;
 
     for (size_t i = 0; i < count; i++) {
-        double value = start + step * (double)i;
+        double value = start + step * (double)(skipped + i);
         number_store(contents->type, destination, i,
                      bytes == 4   ? bits_of_float((float)value)
                      : bytes == 8 ? bits_of_double(value)
@@ -180,22 +183,49 @@ static void write_float_iota(const struct contents *contents, size_t count, void
     }
 }
 
-void contents_write(const struct contents *contents, void *destination)
+static void write_range(const struct contents *contents, size_t first, size_t count, char *array)
 {
-    size_t total = contents_bytes(contents), pattern = contents->count;
+    size_t bytes = contents->type.bytes, total = count * bytes, pattern = count;
+    char *destination = array + first * bytes;
 
-    if (!total)
-        return;
     if (contents->kind == CONTENTS_LISTED) {
-        memcpy(destination, contents->data, total);
+        memcpy(destination, (const char *)contents->data + first * bytes, total);
     } else if (contents->kind == CONTENTS_IOTA) {
-        pattern = contents->period ? MIN(contents->period, pattern) : pattern;
-        (contents->type.kind == NUMBER_FLOAT ? write_float_iota : write_integer_iota)(contents, pattern,
-                                                                                      destination);
+        size_t period = contents->period ? contents->period : contents->count, skipped = first % period;
+        size_t head = MIN(count, period - skipped);
+        void (*write)(const struct contents *, size_t, size_t, void *) =
+            contents->type.kind == NUMBER_FLOAT ? write_float_iota : write_integer_iota;
+        pattern = MIN(period, count);
+        write(contents, skipped, head, destination);
+        write(contents, 0, pattern - head, destination + head * bytes);
     } else {
         pattern = 1;
         number_store(contents->type, destination, 0, contents->fill_bits);
     }
-    for (size_t done = pattern * contents->type.bytes; done < total; done *= 2)
-        memcpy((char *)destination + done, destination, MIN(done, total - done));
+    for (size_t done = pattern * bytes; done < total; done *= 2)
+        memcpy(destination + done, destination, MIN(done, total - done));
+}
+
+struct filling {
+    const struct contents *contents;
+    void *destination;
+};
+
+static void write_part(void *context, unsigned part, unsigned count)
+{
+    const struct filling *filling = context;
+    size_t elements = filling->contents->count, first = elements * part / count;
+    write_range(filling->contents, first, elements * (part + 1) / count - first, filling->destination);
+}
+
+void contents_write_on_threads(const struct contents *contents, void *destination, unsigned threads)
+{
+    const size_t least_part_bytes = 1 << 20;
+    size_t worthwhile = divide_up(contents_bytes(contents), least_part_bytes);
+    run_parts((unsigned)MIN(threads, worthwhile), write_part, &(struct filling){contents, destination});
+}
+
+void contents_write(const struct contents *contents, void *destination)
+{
+    contents_write_on_threads(contents, destination, 1);
 }

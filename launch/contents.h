@@ -24,6 +24,7 @@ struct contents {
  * take where the node has none; either may be zero. Fails through the arena's guard. */
 void contents_parse(struct arena *arena, const struct node *node, struct contents *contents);
 void contents_write(const struct contents *contents, void *destination);
+void contents_write_on_threads(const struct contents *contents, void *destination, unsigned threads);
 
 /* A path as given in a launch file, which is relative to that file. */
 const char *path_in_launch(struct arena *arena, const struct node *node);

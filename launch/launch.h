@@ -88,7 +88,7 @@ _Noreturn void launch_fail_at(ws_launch *launch, const struct node *node);
 
 /* run.c */
 /* Gives the buffers their initial contents. */
-void launch_reset(ws_launch *launch);
+void launch_reset(ws_launch *launch, unsigned threads);
 /* Resets, runs every dispatch and compares with `expect`, adding to the report. */
 bool launch_run(ws_launch *launch, const ws_options *options, ws_report *report, ws_error *error);
 

@@ -31,7 +31,7 @@ static json_t *record_players(ws_launch *launch, const ws_options *options, stru
     uint32_t count = MIN(launch->steps.count, MAX_PLAYED_DISPATCHES);
     json_t *players = json_array();
 
-    launch_reset(launch);
+    launch_reset(launch, options->threads);
     for (uint32_t i = 0; i < count; i++) {
         struct player_request request = {
             .dispatch = launch->steps.items[i].dispatch,

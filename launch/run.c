@@ -10,14 +10,14 @@
 
 enum { PREVIEW_VALUES = 8 };
 
-void launch_reset(ws_launch *launch)
+void launch_reset(ws_launch *launch, unsigned threads)
 {
     foreach_item(home, &launch->buffers)
         if (!launch->pristine)
             memset((*home)->buffer->data, 0, (*home)->size);
     foreach_item(argument, &launch->arguments)
         if ((*argument)->contents.kind != CONTENTS_ZEROS)
-            contents_write(&(*argument)->contents, argument_data(*argument));
+            contents_write_on_threads(&(*argument)->contents, argument_data(*argument), threads);
     definedness_reset(launch);
     launch->pristine = false;
 }
@@ -106,7 +106,7 @@ static bool run_steps(ws_launch *launch, const ws_options *options, ws_report *r
 
 bool launch_run(ws_launch *launch, const ws_options *options, ws_report *report, ws_error *error)
 {
-    launch_reset(launch);
+    launch_reset(launch, options->threads);
     if (!run_steps(launch, options, report, error))
         return false;
     if (!report->finished)

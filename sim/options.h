@@ -3,12 +3,11 @@
 #ifndef SIM_OPTIONS_H
 #define SIM_OPTIONS_H
 
+#include "base/threads.h"
 #include "sim/check/options.h"
 #include "sim/device.h"
 #include "sim/timing/options.h"
 #include "sim/trace_options.h"
-
-enum { MAX_THREADS = 256 };
 
 enum mode { MODE_FAST, MODE_CHECKED, MODE_TIMED };
 

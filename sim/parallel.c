@@ -7,26 +7,25 @@
 #include "sim/schedule.h"
 #include "sim/sharing.h"
 
-/* Enough shares that uneven workgroups even out, and few enough that each covers whole pages. */
-enum { SHARES_PER_THREAD = 16 };
+/* Of one thread's fair part of the grid. */
+enum { LEAST_SHARE_DIVISOR = 64 };
+
+struct worker {
+    struct machine *machine;
+    struct sharing *sharing;
+    struct findings findings;
+    uint64_t steps;
+};
 
 struct crew {
     const ws_dispatch *dispatch;
     const ws_options *options;
     const struct fit *fit;
     observer_attacher *attach;
-    uint64_t share_groups;
+    unsigned count;
     atomic_uint_least64_t next_group;
     atomic_bool given_up;
-};
-
-struct worker {
-    struct crew *crew;
-    pthread_t thread;
-    struct machine *machine;
-    struct sharing *sharing;
-    struct findings findings;
-    uint64_t steps;
+    struct worker workers[MAX_THREADS];
 };
 
 static bool must_give_up(const struct worker *worker)
@@ -35,18 +34,25 @@ static bool must_give_up(const struct worker *worker)
            worker->machine->out_of_memory || worker->sharing->entangled;
 }
 
-/* The schedule admits workgroups in order from `admitted`, so moving that hands it the next share. */
-static void run_shares(struct worker *worker, struct schedule *schedule)
+/* Shares start large, so that a thread touches long runs of memory, and shrink, so that all end together.
+ * The schedule admits workgroups in order from `admitted`, so moving that hands it one. Returns its end. */
+static uint64_t take_share(struct crew *crew, uint64_t groups, struct schedule *schedule)
 {
-    struct crew *crew = worker->crew;
-    uint64_t count = worker->machine->group_count, share_end = 0;
+    uint64_t left = groups - MIN(atomic_load(&crew->next_group), groups);
+    uint64_t size = divide_up(MAX(left / 3, divide_up(groups, LEAST_SHARE_DIVISOR)), crew->count);
+    uint64_t first = atomic_fetch_add(&crew->next_group, size);
+
+    schedule->admitted = MIN(first, groups);
+    return MIN(first + size, groups);
+}
+
+static void run_shares(struct crew *crew, struct worker *worker, struct schedule *schedule)
+{
+    uint64_t groups = worker->machine->group_count, share_end = 0;
 
     while (!must_give_up(worker) && !atomic_load_explicit(&crew->given_up, memory_order_relaxed)) {
-        if (schedule->admitted == share_end && share_end < count) {
-            uint64_t first = atomic_fetch_add(&crew->next_group, crew->share_groups);
-            schedule->admitted = MIN(first, count);
-            share_end = MIN(first + crew->share_groups, count);
-        }
+        if (schedule->admitted == share_end && share_end < groups)
+            share_end = take_share(crew, groups, schedule);
         struct wave *wave = schedule_next(schedule);
         if (!wave)
             return;
@@ -54,10 +60,11 @@ static void run_shares(struct worker *worker, struct schedule *schedule)
     }
 }
 
-static void *work(void *context)
+static void work(void *context, unsigned part, unsigned count)
 {
-    struct worker *worker = context;
-    struct crew *crew = worker->crew;
+    (void)count;
+    struct crew *crew = context;
+    struct worker *worker = &crew->workers[part];
     struct schedule schedule;
 
     worker->machine = machine_create(crew->dispatch, crew->fit->program, &worker->findings, &(ws_error){0});
@@ -68,13 +75,12 @@ static void *work(void *context)
         if (schedule_start(
                 &schedule, worker->machine,
                 (struct schedule_settings){.step_limit = crew->options->step_limit, .resident_groups = 1}))
-            run_shares(worker, &schedule);
+            run_shares(crew, worker, &schedule);
         schedule_stop(&schedule);
         worker->steps = schedule.steps;
     }
     if (!worker->sharing || must_give_up(worker))
         atomic_store(&crew->given_up, true);
-    return NULL;
 }
 
 /* A kernel that looks at what a global atomic returns is listening to other workgroups. */
@@ -90,32 +96,25 @@ bool run_in_parallel(const ws_dispatch *dispatch, const ws_options *options, con
                      observer_attacher *attach, uint64_t *steps)
 {
     uint64_t groups = dispatch_group_count(dispatch);
-    unsigned count = (unsigned)MIN(options->threads, groups), started = 1;
+    unsigned count = (unsigned)MIN(options->threads, groups);
     if (count < 2 || options->schedule_seed != SEED_IN_ORDER || may_communicate(fit->program))
         return false;
 
     struct crew crew = {
-        dispatch, options, fit, attach, divide_up(groups, (uint64_t)count * SHARES_PER_THREAD), 0, false};
-    struct worker workers[MAX_THREADS];
+        .dispatch = dispatch, .options = options, .fit = fit, .attach = attach, .count = count};
     struct sharing *sharings[MAX_THREADS];
-    for (unsigned i = 0; i < count; i++)
-        workers[i] = (struct worker){.crew = &crew};
     progress_begin(options, PHASE_RUNNING, groups);
-    while (started < count && !pthread_create(&workers[started].thread, NULL, work, &workers[started]))
-        started++;
-    work(&workers[0]);
+    run_parts(count, work, &crew);
 
     *steps = 0;
-    for (unsigned i = 0; i < started; i++) {
-        if (i)
-            pthread_join(workers[i].thread, NULL);
-        sharings[i] = workers[i].sharing;
-        *steps += workers[i].steps;
+    for (unsigned i = 0; i < count; i++) {
+        sharings[i] = crew.workers[i].sharing;
+        *steps += crew.workers[i].steps;
     }
-    bool merged = !atomic_load(&crew.given_up) && sharing_merge(sharings, started);
-    for (unsigned i = 0; i < started; i++) {
-        machine_destroy(workers[i].machine);
-        findings_free(&workers[i].findings);
+    bool merged = !atomic_load(&crew.given_up) && sharing_merge(sharings, count);
+    for (unsigned i = 0; i < count; i++) {
+        machine_destroy(crew.workers[i].machine);
+        findings_free(&crew.workers[i].findings);
     }
     return merged;
 }

@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/threads.h"
 #include "sim/check/survey.h"
 
-enum mark { MARK_READ = 1, MARK_WRITE = 2, MARK_ATOMIC = 4 };
-
-/* Marks are scanned eight at a time. */
-static const uint64_t EACH_BYTE = UINT64_C(0x0101010101010101);
+enum { LINE_BYTES = 64, PAGE_BYTES = 4096, WORD_BYTES = sizeof(uint64_t) };
 
 /* Integer operations give the same total in any order. The memory model asks for the device's scope. */
 static bool commutes(const struct inst *inst)
@@ -34,6 +32,27 @@ static enum mark atomic_mark(struct sharing *sharing, struct region *region, con
     return MARK_ATOMIC;
 }
 
+static void fetch_page(struct region *region, size_t page)
+{
+    size_t start = page * PAGE_BYTES, bytes = MIN(PAGE_BYTES, region->copy->size - start);
+
+    region->fetched[page] = true;
+    memcpy(region->copy->data + start, region->original->data + region->offset + start, bytes);
+    if (region->copy->defined)
+        memcpy(region->copy->defined + start, region->original->defined + region->offset + start, bytes);
+}
+
+static void mark_bytes(struct region *region, enum mark mark, size_t at, size_t end)
+{
+    while (at < end) {
+        size_t bytes = MIN(end - at, LINE_BYTES - at % LINE_BYTES);
+        if (!region->fetched[at / PAGE_BYTES])
+            fetch_page(region, at / PAGE_BYTES);
+        region->marks[at / LINE_BYTES].bytes[mark] |= low_bits((unsigned)bytes) << at % LINE_BYTES;
+        at += bytes;
+    }
+}
+
 static void note_access(struct observer *self, struct wave *wave, const struct access *access)
 {
     struct sharing *sharing = (struct sharing *)self;
@@ -45,20 +64,16 @@ static void note_access(struct observer *self, struct wave *wave, const struct a
     enum mark mark = inst->op == OP_atomic ? atomic_mark(sharing, region, access)
                      : inst_writes(inst)   ? MARK_WRITE
                                            : MARK_READ;
-    uint8_t *marks = region->marks;
-    unsigned bytes = inst->detail.bytes;
+    /* Neighbouring lanes mostly touch one run of bytes. */
+    size_t start = 0, end = 0;
     foreach_lane(lane, access->lanes) {
-        uint8_t *at = marks + access->offsets[lane];
-        if (bytes == 4) {
-            uint32_t four;
-            memcpy(&four, at, 4);
-            four |= mark * (uint32_t)EACH_BYTE;
-            memcpy(at, &four, 4);
-        } else {
-            for (unsigned i = 0; i < bytes; i++)
-                at[i] |= mark;
+        if (access->offsets[lane] != end) {
+            mark_bytes(region, mark, start, end);
+            start = end = access->offsets[lane];
         }
+        end += inst->detail.bytes;
     }
+    mark_bytes(region, mark, start, end);
 }
 
 static void destroy(struct observer *self)
@@ -67,6 +82,7 @@ static void destroy(struct observer *self)
 
     for (uint32_t i = 0; i < sharing->region_count; i++) {
         ws_buffer_free(sharing->regions[i].copy);
+        free(sharing->regions[i].fetched);
         free(sharing->regions[i].marks);
     }
     free(sharing->regions);
@@ -86,12 +102,14 @@ static bool add_region(struct sharing *sharing, struct machine *machine, struct 
     struct region *region = &sharing->regions[sharing->region_count++];
     ws_error error;
 
-    *region = (struct region){.original = written.buffer,
-                              .offset = written.buffer_offset,
-                              .copy = ws_buffer_create(NULL, written.size, &error),
-                              .marks = calloc(round_up(written.size, sizeof(uint64_t)), 1)};
-    if (!region->copy || !region->marks ||
-        !ws_buffer_copy(region->copy, 0, written.buffer, written.buffer_offset, written.size, &error))
+    *region =
+        (struct region){.original = written.buffer,
+                        .offset = written.buffer_offset,
+                        .copy = ws_buffer_create(NULL, written.size, &error),
+                        .fetched = calloc(divide_up(written.size, PAGE_BYTES), sizeof(bool)),
+                        .marks = calloc(divide_up(written.size, LINE_BYTES), sizeof(struct line_marks))};
+    if (!region->copy || !region->fetched || !region->marks ||
+        (written.buffer->defined && !ws_buffer_set_defined(region->copy, 0, written.size, false, &error)))
         return false;
     for (uint32_t i = 0; i < machine->allocation_count; i++) {
         struct allocation *other = &machine->allocations[i];
@@ -131,53 +149,66 @@ struct sharing *sharing_attach(struct machine *machine)
     return split ? sharing : NULL;
 }
 
-/* Up to eight bytes. The usual case is spelt out so that it needs no call. */
-static uint64_t read_word(const uint8_t *at, size_t bytes)
+/* The threads' copies of one region that have a page. */
+static unsigned find_holders(struct sharing *const *threads, unsigned count, uint32_t index, size_t page,
+                             const struct region **holders)
 {
-    uint64_t word = 0;
-    if (bytes == sizeof word)
-        memcpy(&word, at, sizeof word);
-    else
-        memcpy(&word, at, bytes);
-    return word;
+    unsigned found = 0;
+
+    for (unsigned i = 0; i < count; i++)
+        if (threads[i]->regions[index].fetched[page])
+            holders[found++] = &threads[i]->regions[index];
+    return found;
 }
 
-static uint64_t eight_marks(const struct region *region, size_t at)
+static bool is_line_shared(const struct region *const *holders, unsigned count, size_t line)
 {
-    return read_word(region->marks + at, sizeof(uint64_t));
-}
-
-static bool is_shared(struct sharing *const *threads, unsigned count, uint32_t index)
-{
-    const struct region *atomic = NULL;
-    uint64_t clashes = 0;
+    uint64_t reads = 0, writes = 0, atomics = 0, clashes = 0;
 
     for (unsigned i = 0; i < count; i++) {
-        const struct region *region = &threads[i]->regions[index];
-        clashes |= atomic && region->atomic_bytes &&
-                   (region->combine != atomic->combine || region->atomic_bytes != atomic->atomic_bytes);
-        atomic = region->atomic_bytes ? region : atomic;
-    }
-    for (size_t at = 0, size = threads[0]->regions[index].copy->size; at < size && !clashes;
-         at += sizeof(uint64_t)) {
-        uint64_t reads = 0, writes = 0, atomics = 0;
-        for (unsigned i = 0; i < count; i++) {
-            uint64_t marks = eight_marks(&threads[i]->regions[index], at);
-            uint64_t read = marks & EACH_BYTE, write = marks >> 1 & EACH_BYTE,
-                     combined = marks >> 2 & EACH_BYTE;
-            clashes |= (write & (reads | writes | atomics)) | (read & (writes | atomics)) |
-                       (combined & (reads | writes));
-            reads |= read, writes |= write, atomics |= combined;
-        }
+        const uint64_t *bytes = holders[i]->marks[line].bytes;
+        clashes |= (bytes[MARK_WRITE] & (reads | writes | atomics)) |
+                   (bytes[MARK_READ] & (writes | atomics)) | (bytes[MARK_ATOMIC] & (reads | writes));
+        reads |= bytes[MARK_READ], writes |= bytes[MARK_WRITE], atomics |= bytes[MARK_ATOMIC];
     }
     return clashes;
 }
 
-/* Eight bytes, as they were at the start, as they stand merged so far, and as one thread left them. */
-static uint64_t merge_word(const struct region *region, uint64_t marks, uint64_t initial, uint64_t merged,
-                           uint64_t own)
+static bool is_shared(struct sharing *const *threads, unsigned count, uint32_t index)
 {
-    uint64_t written = (marks >> 1 & EACH_BYTE) * 0xff, combined = (marks >> 2 & EACH_BYTE) * 0xff;
+    const struct region *atomic = NULL, *holders[MAX_THREADS];
+
+    for (unsigned i = 0; i < count; i++) {
+        const struct region *region = &threads[i]->regions[index];
+        if (atomic && region->atomic_bytes &&
+            (region->combine != atomic->combine || region->atomic_bytes != atomic->atomic_bytes))
+            return true;
+        atomic = region->atomic_bytes ? region : atomic;
+    }
+    for (size_t start = 0, size = threads[0]->regions[index].copy->size; start < size; start += PAGE_BYTES) {
+        unsigned found = find_holders(threads, count, index, start / PAGE_BYTES, holders);
+        for (size_t at = start; found > 1 && at < MIN(start + PAGE_BYTES, size); at += LINE_BYTES)
+            if (is_line_shared(holders, found, at / LINE_BYTES))
+                return true;
+    }
+    return false;
+}
+
+/* Ones in those bytes of the word at `at` that have the mark. */
+static uint64_t word_mask(const struct region *region, size_t at, enum mark mark)
+{
+    uint64_t eight = region->marks[at / LINE_BYTES].bytes[mark] >> at % LINE_BYTES & 0xff, mask = 0;
+
+    for (; eight; eight &= eight - 1)
+        mask |= UINT64_C(0xff) << 8 * __builtin_ctzll(eight);
+    return mask;
+}
+
+/* A word as it was at the start, as it stands merged so far, and as one thread left it. */
+static uint64_t apply_changes(const struct region *region, size_t at, uint64_t initial, uint64_t merged,
+                              uint64_t own)
+{
+    uint64_t written = word_mask(region, at, MARK_WRITE), combined = word_mask(region, at, MARK_ATOMIC);
     unsigned bits = 8 * region->atomic_bytes;
 
     for (unsigned shift = 0; combined && shift < 64; shift += bits) {
@@ -196,29 +227,67 @@ static uint64_t merge_word(const struct region *region, uint64_t marks, uint64_t
     return (merged & ~written) | (own & written);
 }
 
-static void merge_region(struct sharing *const *threads, unsigned count, uint32_t index)
+/* The usual case is spelt out so that it needs no call. */
+static void copy_word(void *to, const void *from, size_t bytes)
 {
-    const struct region *first = &threads[0]->regions[index];
-    uint8_t *data = first->original->data + first->offset,
-            *defined = first->original->defined ? first->original->defined + first->offset : NULL;
+    if (bytes == WORD_BYTES)
+        memcpy(to, from, WORD_BYTES);
+    else
+        memcpy(to, from, bytes);
+}
 
-    for (size_t at = 0, size = first->copy->size; at < size; at += sizeof(uint64_t)) {
-        size_t bytes = MIN(sizeof(uint64_t), size - at);
-        uint64_t initial = read_word(data + at, bytes), merged = initial;
-        for (unsigned i = 0; i < count; i++) {
-            const struct region *region = &threads[i]->regions[index];
-            uint64_t marks = eight_marks(region, at);
-            if (marks & ~(MARK_READ * EACH_BYTE))
-                merged =
-                    merge_word(region, marks, initial, merged, read_word(region->copy->data + at, bytes));
-            for (size_t k = at; defined && marks && k < at + bytes; k++)
-                if (region->marks[k] & ~MARK_READ)
-                    defined[k] = !region->copy->defined || region->copy->defined[k];
+static void merge_word(const struct region *const *holders, unsigned count, size_t at)
+{
+    uint8_t *target = holders[0]->original->data + holders[0]->offset + at;
+    size_t bytes = MIN(WORD_BYTES, holders[0]->copy->size - at);
+    uint64_t initial = 0, own = 0;
+
+    copy_word(&initial, target, bytes);
+    uint64_t merged = initial;
+    for (unsigned i = 0; i < count; i++) {
+        copy_word(&own, holders[i]->copy->data + at, bytes);
+        merged = apply_changes(holders[i], at, initial, merged, own);
+    }
+    copy_word(target, &merged, bytes);
+}
+
+static void merge_line(const struct region *const *holders, unsigned count, size_t at)
+{
+    ws_buffer *original = holders[0]->original;
+    size_t target = holders[0]->offset + at;
+    uint64_t changed = 0;
+
+    for (unsigned i = 0; i < count; i++) {
+        const uint64_t *bytes = holders[i]->marks[at / LINE_BYTES].bytes;
+        uint64_t own = bytes[MARK_WRITE] | bytes[MARK_ATOMIC];
+        for (uint64_t left = original->defined ? own : 0; left; left &= left - 1)
+            original->defined[target + __builtin_ctzll(left)] =
+                holders[i]->copy->defined[at + __builtin_ctzll(left)];
+        if (bytes[MARK_WRITE] == UINT64_MAX) {
+            memcpy(original->data + target, holders[i]->copy->data + at, LINE_BYTES);
+            return;
         }
-        if (merged != initial && bytes == sizeof merged)
-            memcpy(data + at, &merged, sizeof merged);
-        else if (merged != initial)
-            memcpy(data + at, &merged, bytes);
+        changed |= own;
+    }
+    for (; changed; changed >>= WORD_BYTES, at += WORD_BYTES)
+        if (changed & 0xff)
+            merge_word(holders, count, at);
+}
+
+/* There is a part for each thread, and it takes a run of each region's pages. */
+static void merge_part(void *context, unsigned part, unsigned count)
+{
+    struct sharing *const *threads = *(struct sharing *const *const *)context;
+    const struct region *holders[MAX_THREADS];
+
+    for (uint32_t index = 0; index < threads[0]->region_count; index++) {
+        size_t size = threads[0]->regions[index].copy->size, pages = divide_up(size, PAGE_BYTES);
+        for (size_t page = pages * part / count; page < pages * (part + 1) / count; page++) {
+            unsigned found = find_holders(threads, count, index, page, holders);
+            for (size_t at = page * PAGE_BYTES; found && at < MIN((page + 1) * PAGE_BYTES, size);
+                 at += LINE_BYTES)
+                merge_line(holders, found, at);
+        }
     }
 }
 
@@ -227,7 +296,6 @@ bool sharing_merge(struct sharing *const *threads, unsigned count)
     for (uint32_t i = 0; i < threads[0]->region_count; i++)
         if (is_shared(threads, count, i))
             return false;
-    for (uint32_t i = 0; i < threads[0]->region_count; i++)
-        merge_region(threads, count, i);
+    run_parts(count, merge_part, (void *)&threads);
     return true;
 }

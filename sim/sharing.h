@@ -5,10 +5,18 @@
 
 #include "sim/machine.h"
 
+enum mark { MARK_READ, MARK_WRITE, MARK_ATOMIC, MARK_COUNT };
+
+/* A bit for each byte of a line. */
+struct line_marks {
+    uint64_t bytes[MARK_COUNT];
+};
+
 struct region {
     ws_buffer *original, *copy;
     size_t offset; /* within the original */
-    uint8_t *marks;
+    bool *fetched; /* by page: the copy is filled only where it is touched */
+    struct line_marks *marks;
     /* The one commuting operation that its atomics apply, and their size; 0 bytes until the first. */
     enum opcode combine;
     unsigned atomic_bytes;

@@ -68,3 +68,30 @@ def test_threads_give_the_output_of_one(wavestep, mode):
         assert outputs[0] == outputs[1]
         if which < 4:
             numpy.testing.assert_array_equal(numpy.frombuffer(outputs[1][2], "i4")[:8192], expected(which))
+
+
+@pytest.mark.parametrize("period", [1009, 400_001, 2**40])
+def test_threads_fill_and_merge_large_buffers_to_the_byte(wavestep, period):
+    """Workgroups of 33 write two bytes in three, so threads meet inside words, lines and pages."""
+    source = """
+        kernel void k(global const int *src, global uchar *dst)
+        {
+            size_t id = get_global_id(0);
+            dst[3 * id] += src[8 * id];
+            dst[3 * id + 2] = id;
+        }
+    """
+    count = 33 * 3001
+    args = {
+        "src": {"count": 8 * count, "fill": "iota", "start": 5, "step": 3, "period": period},
+        "dst": {"count": 3 * count, "fill": 7},
+    }
+    launch = wavestep.launch(wavestep.write("k.cl", source), groups=3001, local=33, args=args)
+    wavestep(
+        "run", launch, "--mode", "fast", "--threads", 3, "--save", "src=src.bin", "--save", "dst=dst.bin"
+    )
+
+    src = 5 + 3 * (numpy.arange(8 * count) % period)
+    dst = numpy.stack([7 + src[::8], numpy.full(count, 7), numpy.arange(count)], axis=1).astype("u1")
+    numpy.testing.assert_array_equal(numpy.fromfile(wavestep.directory / "src.bin", "i4"), src)
+    numpy.testing.assert_array_equal(numpy.fromfile(wavestep.directory / "dst.bin", "u1"), dst.ravel())
