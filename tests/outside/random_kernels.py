@@ -3,6 +3,7 @@
 
 wavestep runs each at several widths, in every mode, with several threads and with its optimizer off. It
 must give lavapipe's bytes every time, report no error, and get each subgroup operation's lanes right.
+Where lavapipe crashes or differs, PoCL is asked, if it is installed.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from typing import Iterator, Optional, Sequence
 from libwavestep import BUILD, Dispatch, Kind, Library, Refusal, describe_finding
 from random_kernel import LAYOUT, Kernel, random_kernel
 from random_tools import Peer, compile_glsl, glsl_source, lavapipe_manifest, opencl_source
-from random_tools import optimized_glsl, optimized_opencl
+from random_tools import optimized_glsl, optimized_opencl, run_on_pocl
 
 WIDTHS = [1, 2, 4, 8, 16, 32, 64, 128]
 LOG_WORDS = LAYOUT["LOG_HEADER"] + 3 * LAYOUT["LOG_ENTRIES"]
@@ -159,6 +160,22 @@ class Comparison:
                 return
         self.tally.counts[f"agree as {route}"] += 1
 
+    def take_second_opinion(self, kernel: Kernel) -> bool:
+        """Whether PoCL has another answer than lavapipe, which then stands."""
+        buffers = fresh_buffers(kernel)
+        if not run_on_pocl(kernel, buffers) or digest(kernel, buffers[1]) == self.digests[kernel.seed]:
+            return False
+        self.digests[kernel.seed] = digest(kernel, buffers[1])
+        self.tally.counts["take PoCL's answer"] += 1
+        return True
+
+    def compare_glsl(self, kernel: Kernel, spirv: bytes) -> None:
+        module, earlier = self.library.module(spirv, "kernel.comp"), len(self.tally.differences)
+        self.compare(kernel, "glsl", module)
+        if len(self.tally.differences) > earlier and self.take_second_opinion(kernel):
+            del self.tally.differences[earlier:]
+            self.compare(kernel, "glsl", module)
+
     def compare_optimized(self, kernel: Kernel, route: str, spirv: Optional[bytes]) -> None:
         """The optimizers and llvm-spirv sometimes give up, or make an invalid module."""
         try:
@@ -181,10 +198,10 @@ class Comparison:
             spirv = compile_glsl(kernel)
             if kernel.seed not in self.digests:
                 self.digests[kernel.seed] = ask_peer(self.peer, kernel, spirv)
-            if self.digests[kernel.seed] == NO_ANSWER:
+            if self.digests[kernel.seed] == NO_ANSWER and not self.take_second_opinion(kernel):
                 self.tally.counts["crash the peer"] += 1
                 continue
-            self.compare(kernel, "glsl", self.library.module(spirv, "kernel.comp"))
+            self.compare_glsl(kernel, spirv)
             for route, period in ROUTE_PERIODS.items():
                 routes[route] += [kernel] * (kernel.seed % period == 0)
         if routes["opencl"]:

@@ -1,4 +1,4 @@
-"""The compilers and the peer of random_kernels.py. Starting one is slow, so they live long."""
+"""The compilers and the peers of random_kernels.py. Starting one is slow, so they live long."""
 
 import contextlib
 import ctypes
@@ -58,6 +58,26 @@ def optimized_opencl(source: Path, release: int = 15) -> Optional[bytes]:
 
 def lavapipe_manifest() -> Optional[Path]:
     return next(Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json"), None)
+
+
+def run_on_pocl(kernel: Kernel, buffers: Sequence[bytearray]) -> bool:
+    """The OpenCL C form. False where PyOpenCL or PoCL is missing."""
+    try:
+        import pyopencl
+    except ImportError:
+        return False
+    platform = next((each for each in pyopencl.get_platforms() if "Portable" in each.name), None)
+    if not platform:
+        return False
+    context = pyopencl.Context(platform.get_devices())
+    queue = pyopencl.CommandQueue(context)
+    program = pyopencl.Program(context, opencl_source([kernel])).build("-w")
+    memories = [pyopencl.Buffer(context, pyopencl.mem_flags.COPY_HOST_PTR, hostbuf=host) for host in buffers]
+    entry = getattr(program, f"k{kernel.seed}")
+    entry(queue, [kernel.groups * kernel.local_size], [kernel.local_size], *memories[: entry.num_args])
+    for host, memory in zip(buffers, memories):
+        pyopencl.enqueue_copy(queue, host, memory)
+    return True
 
 
 class Peer:
