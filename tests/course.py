@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("WAVESTEP_BUILD", ROOT / "build")) / "wavestep"
 LESSONS = sorted((ROOT / "docs" / "course").glob("*.md"))
-PAGES = [*LESSONS, ROOT / "docs" / "compare.md", ROOT / "docs" / "report.md"]
+PAGES = [*LESSONS, ROOT / "docs" / "compare.md", ROOT / "docs" / "report.md", ROOT / "README.md"]
 TRANSCRIPT = re.compile(r"```console\n\$ (wavestep (?:.*\\\n)*.*)\n(?:.*\n)*?```")
 
 
