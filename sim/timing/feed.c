@@ -1,5 +1,6 @@
 #include "sim/timing/feed.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -272,8 +273,9 @@ static void count_turns(struct coalescer *c, uint64_t base, const uint32_t *offs
                 lanes &= ~lane_bit(lane);
             }
         }
-        while (c->lines[index].line != (base + offset) >> c->line_shift)
+        while (index < c->count && c->lines[index].line != (base + offset) >> c->line_shift)
             index++;
+        assert(index < c->count);
         uint8_t *most = &turns[index][((base + offset) & low_bits(c->line_shift)) >> c->sector_shift];
         c->lines[index].turns += (uint16_t)(repeats - MIN(repeats, *most));
         *most = (uint8_t)MAX(*most, repeats);
