@@ -280,10 +280,11 @@ static void read_statement(struct scanner *scanner)
     scanner->nesting++;
     (is_block ? read_block : read_controlled_statement)(scanner);
     scanner->nesting--;
-    for (struct source_name *each = scanner->names->items + first; first < scanner->names->count;
-         first++, each++)
+    for (uint32_t i = first; i < scanner->names->count; i++) {
+        struct source_name *each = &scanner->names->items[i];
         if (!each->is_macro)
             each->last_line = MIN(each->last_line, scanner->previous.line);
+    }
 }
 
 void source_names_read(source_names *names, const struct source_file *file, struct arena *arena)

@@ -121,6 +121,7 @@ class Comparison:
 
     def __init__(self, library: Library, peer: Peer, digests: dict[int, str], folder: Path):
         self.library, self.peer, self.digests, self.folder = library, peer, digests, folder
+        self.recorded = set(digests)
         self.tally = Tally()
 
     def error_in_run(self, kernel: Kernel, dispatch: Dispatch, route: str, options: Options) -> Optional[str]:
@@ -161,7 +162,9 @@ class Comparison:
         self.tally.counts[f"agree as {route}"] += 1
 
     def take_second_opinion(self, kernel: Kernel) -> bool:
-        """Whether PoCL has another answer than lavapipe, which then stands."""
+        """Whether PoCL has another answer than lavapipe, which then stands. A recorded one is final."""
+        if kernel.seed in self.recorded:
+            return False
         buffers = fresh_buffers(kernel)
         if not run_on_pocl(kernel, buffers) or digest(kernel, buffers[1]) == self.digests[kernel.seed]:
             return False
