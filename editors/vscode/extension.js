@@ -1,4 +1,5 @@
 // Tells VS Code how to start `wavestep debug --dap`, which does all the work.
+const {spawnSync} = require('child_process');
 const vscode = require('vscode');
 
 /**
@@ -8,7 +9,14 @@ const vscode = require('vscode');
 function createDebugAdapterDescriptor(session) {
     const folder = session.workspaceFolder;
     const program = vscode.workspace.getConfiguration('wavestep', folder).get('path', 'wavestep');
-    return new vscode.DebugAdapterExecutable(program, ['debug', '--dap'], {cwd: folder?.uri.fsPath});
+    const options = {cwd: folder?.uri.fsPath};
+
+    // VS Code says nothing when an adapter's program is missing.
+    const {error} = spawnSync(program, ['--version'], options);
+    if (error) {
+        throw new Error(`Cannot start ${program} (${error.message}). Check the setting wavestep.path.`);
+    }
+    return new vscode.DebugAdapterExecutable(program, ['debug', '--dap'], options);
 }
 
 /**
