@@ -349,6 +349,17 @@ def test_truncated_and_damaged_modules(wavestep):
     assert "invalid.spvasm:23: invalid SPIR-V" in wavestep("inspect", "invalid.spvasm", status=2).stderr
 
 
+@pytest.mark.parametrize("label", [[2 << 16 | 248, 0], [1 << 16 | 248]], ids=["zero", "missing"])
+def test_a_result_needs_an_id(wavestep, label):
+    """Found by fuzzing: an OpenCL function whose only label has no id."""
+    header = [0x07230203, 0x10000, 0, 5, 0]
+    kernel_capability = [2 << 16 | 17, 6]
+    function = [5 << 16 | 54, 1, 3, 0, 2, *label, 1 << 16 | 253, 1 << 16 | 56]
+    numpy.array(header + kernel_capability + function, "<u4").tofile(wavestep.directory / "bad.spv")
+    message = wavestep("inspect", "bad.spv", status=2).stderr
+    assert "bad.spv: OpLabel at word 12: its result id is 0 or missing" in message
+
+
 @pytest.mark.parametrize(
     "kernel, package", [("local_sum.cl", "llvm-spirv-15"), ("local_sum.comp", "glslang-tools")]
 )

@@ -45,7 +45,7 @@ static void find_blocks(struct graph *graph, const struct spirv_function *functi
     struct vertex *open = NULL;
 
     for (const struct spirv_inst *inst = function->begin; inst < function->end; inst++) {
-        if (inst->opcode == SpvOpLabel && spirv_result_id(inst)) {
+        if (inst->opcode == SpvOpLabel) {
             graph->module->ids[spirv_result_id(inst)].position = graph->vertices.count;
             open = vec_push(graph->arena, &graph->vertices);
             *open = (struct vertex){

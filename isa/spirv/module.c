@@ -267,14 +267,25 @@ static void index_instruction(ws_module *module, const struct spirv_inst *inst)
     }
 }
 
+/* What follows runs before the validator, and takes it that each result has an id of its own. */
+static void define_id(ws_module *module, const struct spirv_inst *inst)
+{
+    uint32_t id = spirv_result_id(inst);
+
+    if (!id)
+        module_fail(module, module->arena.guard, inst, WS_BAD_INPUT, "its result id is 0 or missing");
+    if (id_at(module, inst, id)->definition)
+        module_fail(module, module->arena.guard, inst, WS_BAD_INPUT, "id %u is defined twice", id);
+    module->ids[id].definition = inst;
+}
+
 static void index_ids(ws_module *module)
 {
     foreach_item(inst, &module->insts) {
-        uint32_t id = spirv_result_id(inst);
-        if (id && id_at(module, inst, id)->definition)
-            module_fail(module, module->arena.guard, inst, WS_BAD_INPUT, "id %u is defined twice", id);
-        if (id)
-            module->ids[id].definition = inst;
+        bool has_result, has_type;
+        SpvHasResultAndType(inst->opcode, &has_result, &has_type);
+        if (has_result)
+            define_id(module, inst);
         index_instruction(module, inst);
     }
 }

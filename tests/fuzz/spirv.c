@@ -9,7 +9,8 @@ enum { BUFFER_BYTES = 1024, MOST_VALUE_BYTES = 4096, MOST_PRIVATE_BYTES = 1 << 1
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);                           // NOLINT
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed); // NOLINT
 
-/* Nearly every change of bytes fails validation. Reusing a nearby word, such as another id, often passes. */
+/* Nearly every change of bytes fails validation. Reusing a nearby word, such as another id, often passes.
+ * Zero is no id, and tries what runs before the validator. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned int seed) // NOLINT
 {
     uint64_t random = hash_mix(seed, 1);
@@ -20,6 +21,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         return LLVMFuzzerMutate(data, size, max_size);
     memcpy(&word, data + 4 * (random % 4 == 1 ? at : near - 32), 4);
     word += random % 4 == 1 ? (uint32_t)(random >> 50) % 9 - 4 : 0;
+    if ((random >> 60) == 0)
+        word = 0;
     memcpy(data + 4 * at, &word, 4);
     return size;
 }
