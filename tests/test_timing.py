@@ -203,3 +203,27 @@ def test_the_model_stays_near_the_h100():
     command = [sys.executable, ROOT / "bench/h100/compare.py", "--wavestep", BUILD / "wavestep"]
     done = subprocess.run([*command, "--only", "^(gemv|histogram16)_few"], capture_output=True, text=True)
     assert done.returncode == 0 and "cases" in done.stdout, done.stdout + done.stderr
+
+
+def test_the_step_limit_bounds_a_loop_that_only_the_timed_order_enters(wavestep):
+    """Found by fuzzing. Untimed, workgroup 0 draws the first ticket; timed, it comes too late."""
+    source = """
+        #version 450
+        layout(local_size_x = 1) in;
+        layout(binding = 0) buffer State { uint state[]; };
+        void main() {
+            uint x = 1;
+            for (uint i = 0; gl_WorkGroupID.x == 0 && i < 1000; i++)
+                x = x * x + i;
+            if (atomicAdd(state[0], 1) != gl_WorkGroupID.x)
+                while (state[3] == 0)
+                    x += 2;
+            state[1 + gl_WorkGroupID.x] = x;
+        }
+    """
+    launch = wavestep.launch(
+        "late.comp", source, global_=2, args={"state": {"type": "u32", "values": [0] * 4}}
+    )
+    report = wavestep.json("run", launch, "--step-limit", 20000)
+    assert not report["timing"]["complete"]
+    assert sum(report["timing"]["instructions"].values()) < 20 * 20000

@@ -164,14 +164,22 @@ static bool set_up(struct model *model, const struct timing *timing, struct find
     return true;
 }
 
-static bool simulate(struct model *model, ws_report *report, ws_error *error)
+/* The timed order may lead into an endless loop that the untimed one missed, so the user's limit counts. */
+static uint64_t spin_steps(const struct machine *machine, const ws_options *options)
+{
+    uint64_t waves = MAX(machine->group_count * machine->waves_per_group, 1);
+    bool is_lower = options->step_limit && options->step_limit <= SPIN_STEPS / waves;
+    return is_lower ? options->step_limit * waves : SPIN_STEPS;
+}
+
+static bool simulate(struct model *model, const ws_options *options, ws_report *report, ws_error *error)
 {
     const struct target *target = model->target;
     const struct machine *machine = model->machine;
     struct timing_sink *sink = model->sink;
     uint64_t untimed_steps = (uint64_t)json_integer_value(json_object_get(report->fields, "instructions"));
 
-    model->step_limit = SPIN_FACTOR * untimed_steps + SPIN_STEPS;
+    model->step_limit = SPIN_FACTOR * untimed_steps + spin_steps(machine, options);
     if (sink && sink->begin)
         sink->begin(sink, &(struct timed_dispatch){
                               machine->program, model->device->name, target_unit_name(target), target->units,
@@ -196,7 +204,7 @@ bool timing_run(struct timing *timing, ws_report *report, ws_error *error)
     model->target = &timing->fit.target;
     model->device = model->target->device;
     model->sink = timing->options->trace.sink;
-    bool ran = set_up(model, timing, &seen_again, error) && simulate(model, report, error);
+    bool ran = set_up(model, timing, &seen_again, error) && simulate(model, timing->options, report, error);
     if (ran && !timing->options->timing.withholds_advice)
         give_advice(model, &report->findings);
 
