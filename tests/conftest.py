@@ -6,6 +6,7 @@ import subprocess
 import textwrap
 from pathlib import Path
 
+import debug_kernels
 import numpy
 import pytest
 import yaml
@@ -69,6 +70,14 @@ class Wavestep:
 @pytest.fixture
 def wavestep(tmp_path):
     return Wavestep(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def debug_folder(tmp_path_factory):
+    """The compiled launches that the debugger's tests step through."""
+    folder = tmp_path_factory.mktemp("debug")
+    debug_kernels.write_all(folder)
+    return folder
 
 
 @pytest.fixture

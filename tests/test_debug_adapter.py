@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 
-import debug_kernels
 import pytest
 from conftest import BUILD, ROOT
 
@@ -32,30 +31,25 @@ def converse(folder, stream, status=0):
     return messages
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("adapter")
-    debug_kernels.write_all(folder)
-    return folder
-
-
-def test_with_microsofts_client(folder):
+def test_with_microsofts_client(debug_folder):
     modules = BUILD / "dap-client/node_modules"
     if not (modules / "@vscode/debugadapter-testsupport").is_dir() or not shutil.which("node"):
         pytest.skip("@vscode/debugadapter-testsupport is not installed; `make dap-client` fetches it")
     for name in ("tile_sum.comp", "tile_sum.yaml"):
-        shutil.copy(ROOT / "examples" / name, folder)
-    (folder / "adapter.sh").write_text(f"exec '{BUILD}/wavestep' debug --dap\n")
+        shutil.copy(ROOT / "examples" / name, debug_folder)
+    (debug_folder / "adapter.sh").write_text(f"exec '{BUILD}/wavestep' debug --dap\n")
     environment = {**os.environ, "NODE_PATH": str(modules)}
     command = ["node", ROOT / "tests/dap/session.js"]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        command, cwd=debug_folder, env=environment, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_breakpoints_may_come_before_the_launch(folder):
-    source = {"path": str(folder / "calls.comp")}
+def test_breakpoints_may_come_before_the_launch(debug_folder):
+    source = {"path": str(debug_folder / "calls.comp")}
     messages = converse(
-        folder,
+        debug_folder,
         framed(
             request("initialize", linesStartAt1=False),
             request("setBreakpoints", source=source, breakpoints=[{"line": 19}]),
@@ -73,7 +67,7 @@ def test_breakpoints_may_come_before_the_launch(folder):
     assert [each["seq"] for each in messages] == list(range(1, len(messages) + 1))
 
 
-def test_bad_requests_are_refused_and_the_session_goes_on(folder):
+def test_bad_requests_are_refused_and_the_session_goes_on(debug_folder):
     bad = [
         request("launch", program="calls.yaml"),
         request("attach"),
@@ -88,7 +82,7 @@ def test_bad_requests_are_refused_and_the_session_goes_on(folder):
     stream = framed(
         request("next"), *start, b"{not JSON", b"[]", *bad, request("evaluate", expression="6 * 7")
     )
-    responses = [each for each in converse(folder, stream) if each["type"] == "response"]
+    responses = [each for each in converse(debug_folder, stream) if each["type"] == "response"]
     assert [each["success"] for each in responses] == [False, True, True, *[False] * len(bad), True]
     assert responses[-1]["body"]["result"] == "42"
 
@@ -96,5 +90,5 @@ def test_bad_requests_are_refused_and_the_session_goes_on(folder):
 @pytest.mark.parametrize(
     "stream", [b"hello\r\n\r\n", b"Content-Length: -1\r\n\r\n", b"x" * 5000], ids=range(3)
 )
-def test_a_stream_that_is_not_the_protocol_is_unusable_input(folder, stream):
-    assert converse(folder, stream, status=2) == []
+def test_a_stream_that_is_not_the_protocol_is_unusable_input(debug_folder, stream):
+    assert converse(debug_folder, stream, status=2) == []
